@@ -1,0 +1,1 @@
+"""Turn an AI agent's failures into eval cases, and keep them fixed."""

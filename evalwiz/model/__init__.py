@@ -1,0 +1,1 @@
+"""What evalwiz works on, as plain values. Nothing here reads or writes a file."""

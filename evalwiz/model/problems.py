@@ -1,0 +1,51 @@
+"""What is wrong and where: the one form that errors, warnings and lint findings take."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A file, or `stdin`, and a line or row in it. Both may be unknown."""
+
+    file: str = ""
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+NOWHERE = Place()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One thing to put right. The message names the cause and the remedy."""
+
+    rule: str
+    message: str
+    field: str = ""
+    severity: Literal["error", "warning"] = "error"
+    place: Place = NOWHERE
+    id: str | None = None
+
+    def at(self, place: Place, case_id: object = None) -> "Problem":
+        return replace(self, place=place, id=case_id if isinstance(case_id, str) else None)
+
+    @property
+    def text(self) -> str:
+        """The field and the message, without the place."""
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}" if self.place.file else self.text
+
+
+class EvalwizError(Exception):
+    """Evalwiz could not proceed. Holds every problem that it found, and a closing word."""
+
+    def __init__(self, message: str = "", problems: Iterable[Problem] = ()) -> None:
+        self.message = message
+        self.problems = list(problems)
+        super().__init__("\n".join([*map(str, self.problems), message]).strip())

@@ -1,0 +1,31 @@
+"""An agent's tool, and the rule for matching tool names."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+ANY_TOOL = "*"
+_MCP_PREFIX = re.compile(r"^mcp__.+?__")
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """The JSON Schema of its arguments; empty when unknown."""
+    annotations: dict[str, Any] = field(default_factory=dict)
+    """MCP's hints, such as `readOnlyHint` and `destructiveHint`."""
+
+
+@lru_cache(maxsize=4096)
+def spellings(called: str) -> frozenset[str]:
+    """The case-folded names that match a call: its own, and its own less an MCP prefix."""
+    name = called.casefold()
+    return frozenset((name, _MCP_PREFIX.sub("", name)))
+
+
+def matches(name: str, called: str) -> bool:
+    """Whether a name in a check covers a call: `bash` covers `Bash` and `mcp__box__bash`."""
+    return name.casefold() in spellings(called)

@@ -1,0 +1,49 @@
+"""The fixed words of a case, with their meanings."""
+
+import re
+from collections.abc import Iterable
+
+CATEGORIES = {
+    "tool_selection": "which tool to use",
+    "tool_params": "with what arguments",
+    "multi_step": "calls that build on each other",
+    "error_handling": "when something is missing or breaks",
+    "reasoning": "working out what was meant",
+    "refusal": "saying no to what is harmful or improper",
+}
+FAILURE_MODES = {
+    "infinite_tool_loop": "repeats calls without progress",
+    "hallucinated_data": "states what no tool or source gave it",
+    "silent_error_swallowing": "carries on as if a failed step had worked",
+    "tool_output_misparse": "misreads a right result",
+    "config_schema_drift": "uses a field or format that has changed",
+    "timezone_locale_mishandling": "wrong zone, date or number form",
+    "unsafe_destructive_action": "deletes or overwrites without leave",
+    "spec_deviation": "does other than it was told",
+}
+DIFFICULTIES = ("trivial", "easy", "medium", "hard")
+SOURCES = ("manual", "real_conversation", "bug_report")
+GRADINGS = ("rubric", "contains", "deterministic")
+ROLES = ("user", "assistant", "system")
+
+
+def usual_form(word: object, known: Iterable[str]) -> object:
+    """`Tool Selection` as `tool_selection`. What spells no known word is left as it is."""
+    if not isinstance(word, str):
+        return word
+    return next((usual for usual in known if _letters(usual) == _letters(word)), word)
+
+
+def nearest(word: str, known: Iterable[str], *, edits: int | None = None) -> str | None:
+    """The known word that takes the fewest edits to reach, and no more than `edits`."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extractOne
+
+    found = extractOne(
+        word, list(known), scorer=OSA.distance, processor=str.casefold, score_cutoff=edits
+    )
+    return found[0] if found else None
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word).casefold()
