@@ -1,0 +1,75 @@
+"""What an agent did, in one form whatever recorded it, and what went wrong in it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+FailureKind = Literal["flagged", "text", "loop", "model", "declined"]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One use of a tool."""
+
+    name: str
+    arguments: Any = None
+    """JSON data where it could be decoded, else the raw text; None when unknown."""
+    result: str | None = None
+    """The text that came back, cut to a few thousand characters; None when unknown."""
+    error: str | None = None
+    """A short message, whether the trace flags the error or only the result's text shows it."""
+    flagged: bool = False
+    """Whether the trace itself marks the call as failed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A person's prompt, and all that the agent did before the next one."""
+
+    prompt: str | None = None
+    calls: list[Call] = field(default_factory=list)
+    answer: str | None = None
+    """The agent's final text."""
+    error: str | None = None
+    """A model error, API error or crash that ended the turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """One conversation or run."""
+
+    id: str
+    """The format's own id or, where it has none, a digest of the content."""
+    format: str
+    started_at: str | None = None
+    """In UTC, such as `2026-06-01T09:30:00Z`."""
+    turns: list[Turn] = field(default_factory=list)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    """The tool definitions it embeds, each with `name`, `description` and `inputSchema`."""
+
+    @property
+    def prompts(self) -> list[str]:
+        return [turn.prompt for turn in self.turns if turn.prompt]
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for turn in self.turns for call in turn.calls]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """One distinct thing that went wrong in a trace."""
+
+    kind: FailureKind
+    """`declined` is a rejection, a permission denial, a cancellation or an empty search."""
+    turn: int
+    """An index into the trace's turns."""
+    tool: str | None
+    message: str
+    repeats: int = 1
+    """How many times this failure, or the looped call, occurred."""
+    call: Call | None = None
+    """The first failing or looped call."""
+    recovered: bool = False
+    """Whether a later call of that tool in the turn succeeded."""
+    mode: str = "spec_deviation"
+    """The suggested failure mode: a key of `FAILURE_MODES`."""
