@@ -1,0 +1,47 @@
+"""Readable ids from a prompt or a title, in any script."""
+
+import re
+
+from evalwiz.suggest.words import OPENING, STOP_WORDS
+
+_MAX_LENGTH = 60
+_MAX_WORD_LENGTH = 20
+_FILLERS = STOP_WORDS | {"much", "many", "want", "need", "like"}
+
+
+def case_stem(category: str, prompt: str) -> str:
+    """A behaviour case's id without its number: the category and up to four telling words."""
+    words = _ascii_words(prompt)
+    # Amounts and dates tell less than names do, so they only stand in for missing words.
+    named = [word for word in _telling(words) if not word.isdigit()]
+    chosen = named if len(named) >= 2 else _telling(words)
+    chosen = chosen if len(chosen) >= 2 else words
+    return _joined([_joined(_ascii_words(category), _MAX_LENGTH // 2), *(chosen[:4] or ["case"])])
+
+
+def title_slug(title: str) -> str:
+    """Up to six telling words of a golden case's title. Negations are among them."""
+    words = _ascii_words(title)
+    return _joined((_telling(words) or words)[:6]) or "case"
+
+
+def _ascii_words(text: str) -> list[str]:
+    text = text[:OPENING]
+    if not text.isascii():
+        from anyascii import anyascii
+
+        # Chinese comes out as `YuE`, a capital for each syllable.
+        text = anyascii(re.sub("([\u4e00-\u9fff]{1,2})", r" \1 ", text))
+    text = re.sub(r"\b(?:can't|cannot|won't)|\b[a-z]{1,6}n't", " not ", text.lower())
+    text = re.sub(r"'(?:s|d|m|ll|re|ve)\b|['`]", "", text)
+    return [word[:_MAX_WORD_LENGTH] for word in re.findall("[a-z0-9]+", text)]
+
+
+def _telling(words: list[str]) -> list[str]:
+    return [word for word in dict.fromkeys(words) if word not in _FILLERS]
+
+
+def _joined(words: list[str], limit: int = _MAX_LENGTH) -> str:
+    """As many of the words as fit, in kebab-case."""
+    text = "-".join(filter(None, words))
+    return text if len(text) <= limit else text[: limit + 1].rpartition("-")[0]

@@ -1,0 +1,80 @@
+"""Finds the stored cases whose prompts are most like a new one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+from evalwiz.suggest.examples import Example
+from evalwiz.suggest.words import STOP_WORDS, spaced
+
+_COMPARED_CHARACTERS = 300
+# A search does bounded work, however many cases share the prompt's words.
+_SEARCHED_WORDS = 6
+_CASES_PER_WORD = 50
+SHORTLIST = 16
+
+
+class Neighbour(NamedTuple):
+    example: Example
+    likeness: float
+    """Above 0, and up to 1 for the same words."""
+
+
+def _singular_words(prompt: str) -> list[str]:
+    # Too crude to show to anyone, but the same on both sides, and far faster than a stemmer.
+    return f"{spaced(prompt[:_COMPARED_CHARACTERS])} ".replace("s ", " ").split()
+
+
+_IGNORED = frozenset(form for word in STOP_WORDS for form in _singular_words(word))
+
+
+class Neighbours:
+    """An index from each word to the cases that use it."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._examples = examples
+        self._same_prompt = {example.prompt: row for row, example in enumerate(examples)}
+        self._profiles: dict[str, dict[str, float]] = {}
+        self._rows = rows = defaultdict[str, list[int]](list)
+        for row, example in enumerate(examples):
+            for word in _singular_words(example.prompt):
+                rows[word].append(row)
+
+    def of(self, prompt: str, count: int = SHORTLIST) -> list[Neighbour]:
+        """Up to `count` cases that share a word with the prompt: the most alike, then the newest."""
+        wanted = self._profile(prompt)
+        found = []
+        for row in self._shortlist(prompt, max(count, SHORTLIST)):
+            stored = self._examples[row].prompt
+            profile, likeness = self._profile(stored), 0.0
+            for word, weight in wanted.items():
+                if word in profile:
+                    likeness += weight * profile[word]
+            found.append((1.0 if stored == prompt else min(likeness, 0.999), row))
+        found.sort(reverse=True)
+        return [Neighbour(self._examples[row], likeness) for likeness, row in found[:count]]
+
+    def _shortlist(self, prompt: str, count: int) -> set[int]:
+        """The newest cases that share the most of the prompt's rarest words."""
+        known = [self._rows[word] for word in self._profile(prompt) if word in self._rows]
+        sharing: list[int] = []
+        for rows in sorted(known, key=len)[:_SEARCHED_WORDS]:
+            sharing += rows[: -max(count, _CASES_PER_WORD) - 1 : -1]
+        shared = Counter(sharing)
+        shortlist = set(sorted(shared, key=shared.__getitem__, reverse=True)[:count])
+        if prompt in self._same_prompt:
+            shortlist.add(self._same_prompt[prompt])
+        return shortlist
+
+    def _profile(self, prompt: str) -> dict[str, float]:
+        """The prompt as a unit vector, in which rare words weigh more."""
+        if prompt not in self._profiles:
+            rarity = {
+                word: log(2 + len(self._examples) / (1 + len(self._rows.get(word, ()))))
+                for word in _singular_words(prompt)
+                if word not in _IGNORED
+            }
+            total = sum(rarity.values())
+            self._profiles[prompt] = {word: (part / total) ** 0.5 for word, part in rarity.items()}
+        return self._profiles[prompt]

@@ -1,0 +1,78 @@
+"""What to offer for a new prompt, learned from the project's tools and stored cases."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from evalwiz.model.tool import Tool
+from evalwiz.model.vocabulary import CATEGORIES
+from evalwiz.suggest.examples import Example
+from evalwiz.suggest.neighbours import Neighbour, Neighbours
+from evalwiz.suggest.rules import clear_sign
+from evalwiz.suggest.tools import ToolAdvice, ToolAdviser
+
+_ALIKE = 0.4
+# One word can make a refused request a fair one, so a refusal is copied only from a near twin.
+_TWIN = 0.85
+_VOTERS = 5
+_MAX_TAGS = 4
+
+
+class Suggester:
+    """Free to construct: each index is built when first needed, then serves every prompt."""
+
+    def __init__(self, tools: Sequence[Tool], examples: Sequence[Example]) -> None:
+        self._tools = tools
+        self._examples = examples
+        self._alike = lru_cache(maxsize=1)(self._find_alike)
+
+    def category(self, prompt: str, turns: int = 1) -> tuple[str, str]:
+        """The likeliest category, and a few words on why."""
+        sign, learned = clear_sign(prompt, turns), self._learned_category(prompt)
+        # The rules know only the built-in categories, so they give way to a team's own.
+        if learned and learned[0] not in CATEGORIES and not (sign and sign[0] == "refusal"):
+            return learned
+        return sign or learned or ("tool_selection", "one plain request")
+
+    def tools(self, prompt: str, category: str) -> ToolAdvice:
+        """Every tool, ranked to be called and to be forbidden, with the safe guesses ticked."""
+        return self._adviser.advise(prompt, self._alike(prompt), refusal=category == "refusal")
+
+    def tags(self, prompt: str, tools_called: Sequence[str]) -> list[str]:
+        """The chosen tools, and the tags that at least half of the similar cases carry."""
+        alike = self._alike(prompt)
+        votes: dict[str, float] = {}
+        for example, likeness in alike:
+            for tag in example.tags:
+                # A tag that names another case's tool says nothing about this one.
+                if tag not in example.tools_called:
+                    votes[tag] = votes.get(tag, 0) + likeness
+        half = sum(likeness for _, likeness in alike) / 2
+        shared = [tag for tag in sorted(votes, key=lambda tag: -votes[tag]) if votes[tag] >= half]
+        return list(dict.fromkeys([*tools_called[:2], *shared]))[:_MAX_TAGS]
+
+    def nearest(self, prompt: str, count: int) -> list[Example]:
+        """Up to `count` stored cases with something in common with the prompt, the best first."""
+        return [example for example, _ in self._neighbours.of(prompt, count)]
+
+    def _learned_category(self, prompt: str) -> tuple[str, str] | None:
+        votes: dict[str, list[float]] = {}
+        for example, likeness in self._alike(prompt):
+            if example.category and (example.category != "refusal" or likeness >= _TWIN):
+                votes.setdefault(example.category, []).append(likeness)
+        if not votes:
+            return None
+        # Cubing lets one close case outvote several loose ones.
+        best = max(votes, key=lambda category: sum(vote**3 for vote in votes[category]))
+        count = len(votes[best])
+        return best, "like a stored case" if count == 1 else f"like {count} stored cases"
+
+    def _find_alike(self, prompt: str) -> list[Neighbour]:
+        return [near for near in self._neighbours.of(prompt, _VOTERS) if near.likeness >= _ALIKE]
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._examples)
+
+    @cached_property
+    def _adviser(self) -> ToolAdviser:
+        return ToolAdviser(self._tools, self._examples)
