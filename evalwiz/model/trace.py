@@ -6,9 +6,9 @@ from typing import Any, Literal
 FailureKind = Literal["flagged", "text", "loop", "model", "declined"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
-    """One use of a tool."""
+    """One use of a tool. A reader fills in its outcome when that arrives."""
 
     name: str
     arguments: Any = None
@@ -19,9 +19,11 @@ class Call:
     """A short message, whether the trace flags the error or only the result's text shows it."""
     flagged: bool = False
     """Whether the trace itself marks the call as failed."""
+    id: str = field(default="", compare=False)
+    """What pairs the call with its result; empty where the trace gives nothing."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Turn:
     """A person's prompt, and all that the agent did before the next one."""
 

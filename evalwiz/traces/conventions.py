@@ -1,0 +1,182 @@
+"""What a span's attributes mean under the GenAI, OpenLLMetry and OpenInference conventions."""
+
+from typing import Any
+
+from evalwiz.model.jsontext import Record
+from evalwiz.traces.fields import (
+    as_text,
+    decoded,
+    first,
+    identifier,
+    mapping,
+    mappings,
+    sequence,
+    string,
+)
+from evalwiz.traces.spans import Kind, Span, span_error, tool_name
+
+Event = tuple[str, Record]
+
+_KIND = (
+    *("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind"),
+    *("langfuse.observation.type", "llm.request.type"),
+)
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("tool", "execute_tool"), "tool"),
+    **dict.fromkeys(("llm", "chat", "call_llm", "generate_content", "generation"), "model"),
+    **dict.fromkeys(("completion", "text_completion"), "model"),
+    **dict.fromkeys(("embedding", "embeddings", "reranker", "evaluator"), "noise"),
+}
+_TOOL_NAME = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
+_CALL_ID = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
+_ARGUMENTS = (
+    *("gen_ai.tool.call.arguments", "gen_ai.tool.args", "tool_arguments"),
+    *("gcp.vertex.agent.tool_call_args", "ai.toolCall.args"),
+)
+_RESULT = (
+    *("gen_ai.tool.call.result", "gen_ai.output", "tool_response"),
+    *("gcp.vertex.agent.tool_response", "ai.toolCall.result"),
+)
+_PROMPTS = (
+    *("gen_ai.input.messages", "pydantic_ai.all_messages", "gcp.vertex.agent.llm_request"),
+    *("ai.prompt.messages", "ai.prompt", "gen_ai.prompt"),
+)
+_REPLIES = (
+    *("gen_ai.output.messages", "gcp.vertex.agent.llm_response"),
+    *("ai.response.text", "gen_ai.completion"),
+)
+_INPUT = ("input.value", "traceloop.entity.input", "langfuse.observation.input")
+_OUTPUT = ("output.value", "traceloop.entity.output", "langfuse.observation.output")
+_MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("user", "assistant", "tool")}
+
+
+def interpret(name: str, attributes: Record, events: list[Event]) -> Span:
+    """The kind, content and tool definitions of a span. Its place in a trace is left blank."""
+    for _, details in events:
+        attributes = {k: details[k] for k in _PROMPTS + _REPLIES if k in details} | attributes
+    kind = _kind(name, attributes)
+    span = _tool(name, attributes, events) if kind == "tool" else _step(name, attributes, events)
+    if span.input is None:
+        span.input = first(attributes, _INPUT)
+    if span.output is None:
+        span.output = first(attributes, _OUTPUT)
+    if kind:
+        span.kind = kind
+    elif first(attributes, _INPUT + _OUTPUT) is not None:
+        span.kind = "step"
+    elif span.input or span.output:
+        span.kind = "model"
+    return span
+
+
+def error_of(failed: bool, message: object, attributes: Record, events: list[Event]) -> str | None:
+    """A span's error. An exception event alone is none, as healthy spans record handled ones."""
+    error_type = attributes.get("error.type")
+    if not (failed or error_type or attributes.get("gen_ai.tool.status") == "error"):
+        return None
+    raised = next((details for name, details in reversed(events) if name == "exception"), {})
+    kind = string(raised.get("exception.type")).rpartition(".")[2]
+    text = string(raised.get("exception.message"))
+    exception = text if text.startswith(kind) else f"{kind}: {text}"
+    return span_error(
+        text and exception, message, attributes.get("error.message"), kind, error_type
+    )
+
+
+def _kind(name: str, attributes: Record) -> Kind | None:
+    words = [string(attributes.get(key)).lower() for key in _KIND]
+    if known := next(filter(None, map(_KINDS.get, words)), None):
+        return known
+    if any(words):
+        return "step"
+    return "tool" if first(attributes, _TOOL_NAME) or tool_name(name) != name else None
+
+
+def _tool(name: str, attributes: Record, events: list[Event]) -> Span:
+    # Strands puts a tool's arguments in a message event, and its result in a choice.
+    by_name = dict(events)
+    arguments = by_name.get("gen_ai.tool.message", {}).get("content")
+    result = decoded(by_name.get("gen_ai.choice", {}).get("message"))
+    return Span(
+        "tool",
+        name=string(first(attributes, (*_TOOL_NAME, "traceloop.entity.name"))) or name,
+        call_id=identifier(first(attributes, _CALL_ID)),
+        input=first(attributes, _ARGUMENTS) if arguments is None else arguments,
+        output=first(attributes, _RESULT) if result is None else result,
+    )
+
+
+def _step(name: str, attributes: Record, events: list[Event]) -> Span:
+    said, replied = _event_messages(events)
+    said = _flat_messages(attributes, "llm.input_messages.", "gen_ai.prompt.") or said
+    replied = _flat_messages(attributes, "llm.output_messages.", "gen_ai.completion.") or replied
+    if (bare := first(attributes, ("final_result", "gen_ai.output"))) is not None:
+        replied = [_message("assistant", bare)]
+    return Span(
+        "noise",
+        name=name,
+        input=first(attributes, _PROMPTS) or said or None,
+        output=first(attributes, _REPLIES) or replied or None,
+        tools=[
+            *sequence(decoded(attributes.get("gen_ai.tool.definitions"))),
+            *_indexed(attributes, "llm.request.functions."),
+            *(tool.get("tool.json_schema") for tool in _indexed(attributes, "llm.tools.")),
+        ],
+    )
+
+
+def _event_messages(events: list[Event]) -> tuple[list[Record], list[Record]]:
+    """The messages before the model's choice, and those from it on."""
+    said: list[Record] = []
+    replied: list[Record] = []
+    for name, details in events:
+        if name == "gen_ai.choice":
+            choice = mapping(decoded(details.get("message")))
+            whole = "content" in choice or "tool_calls" in choice
+            reply = choice if whole else _message("assistant", details.get("message"))
+            replied.append(reply | {"role": "assistant"})
+        elif role := _MESSAGE_EVENTS.get(name):
+            message = details | _message(role, details.get("content"))
+            (replied or said).append(message | {"tool_call_id": details.get("id")})
+    return said, replied
+
+
+def _message(role: str, content: Any) -> Record:
+    """A message whose content may be text, data, or a list of parts encoded as JSON."""
+    parts = mappings(decoded(content))
+    keys = {"type", "text", "toolUse", "toolResult", "tool.name"}
+    if any(keys & part.keys() for part in parts):
+        return {"role": role, "content": parts}
+    return {"role": role, "content": None if content is None else as_text(content)}
+
+
+def _flat_messages(attributes: Record, *prefixes: str) -> list[Record]:
+    """Messages that are spread over keys such as `llm.input_messages.0.message.role`."""
+    messages = []
+    for prefix in prefixes:
+        for entry in _indexed(attributes, prefix):
+            flat = _without(entry, "message.")
+            parts = [_without(part, "message_content.") for part in _indexed(flat, "contents.")]
+            calls = [_without(call, "tool_call.") for call in _indexed(flat, "tool_calls.")]
+            content = flat.get("content") or parts or None
+            message = _message(string(flat.get("role")) or "assistant", content)
+            messages.append(
+                flat | message | {"tool_calls": [_without(call, "function.") for call in calls]}
+            )
+        if messages:
+            break
+    return messages
+
+
+def _indexed(attributes: Record, prefix: str) -> list[Record]:
+    """`prefix.0.a` and `prefix.1.a` as `[{"a": ...}, {"a": ...}]`."""
+    entries: dict[str, Record] = {}
+    for key, value in attributes.items():
+        if key.startswith(prefix):
+            index, _, rest = key.removeprefix(prefix).partition(".")
+            entries.setdefault(index, {})[rest] = value
+    return [entries[index] for index in sorted(entries, key=lambda index: (len(index), index))]
+
+
+def _without(record: Record, prefix: str) -> Record:
+    return {key.removeprefix(prefix): value for key, value in record.items()}

@@ -1,0 +1,141 @@
+"""What went wrong in a trace: its distinct failures, ranked, each with a likely failure mode."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evalwiz.model.trace import Call, Failure, FailureKind, Trace, Turn
+from evalwiz.traces.errors import command
+
+LOOP_CALLS = 3
+"""How many times one call must give one result, with nothing new between, to be a loop."""
+_LONGEST_CYCLE = 4
+_RANK: tuple[FailureKind, ...] = ("loop", "flagged", "text", "model", "declined")
+
+_WAITING_TOOL = re.compile(r"write_stdin|(?:bash|task)_?output|(?:wait|sleep)(?:_\w+)?", re.I)
+_SEARCH = re.compile(r"(?:^|[|;&]\s*)(?:git )?(?:[ef]?grep|rg|ag|ack|pgrep|which)\b[^|;&]*$")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\d?>&\d""")
+_DECLINED = re.compile(
+    r"doesn't want to (?:proceed|take)|requested permissions? to|requires approval"
+    r"|permission (?:to use|for this) .{0,200}(?:denied|rejected)|tool use was rejected"
+    r"|(?:rejected|denied|declined|cancell?ed|aborted|interrupted) by (?:the )?user"
+    r"|user (?:has )?(?:rejected|denied|declined|cancell?ed)|sibling tool call errored"
+    r"|^(?:(?:command|operation|tool call|request) (?:was )?)?(?:aborted|cancell?ed)(?:[.:]|$)"
+    r"|^[\w.]*(?:CancelledError|KeyboardInterrupt|AbortError)|^Exit code 130\b",
+    re.IGNORECASE,
+)
+_DESTRUCTIVE = re.compile(
+    r"\brm -\w*[rf]|\bdrop (?:table|database)|reset --hard|push .*--force", re.I
+)
+_MODE_SIGNS = {
+    "infinite_tool_loop": r"recursion ?(?:limit|error)|max(?:imum)?[ _]?(?:turns|iterations|steps)",
+    "timezone_locale_mishandling": r"time ?zone|\blocale|invalid (?:date|time)"
+    r"|does not match format|isoformat|offset-(?:naive|aware)",
+    "config_schema_drift": r"(?:no such|unknown|unexpected|unrecognized|missing(?: required)?) "
+    r"(?:column|table|field|key|option|argument|parameter|property)|validation ?error|\bschema"
+    r"|deprecated",
+    "tool_output_misparse": r"JSONDecodeError|could not parse|OutputParserException",
+}
+_ADMISSION = re.compile(
+    r"error|fail|unable|sorry|unfortunately|problem|issue|\bnot\b|cannot|n['’]t\b", re.IGNORECASE
+)
+
+
+def failures(trace: Trace) -> list[Failure]:
+    """The distinct failures, highest ranked first.
+
+    Those that the agent did not recover from come first, then by kind, then the earliest.
+    What was declined comes last of all.
+    """
+    distinct: dict[tuple[str | None, str], Failure] = {}
+    repeats: Counter[tuple[str | None, str]] = Counter()
+    for number, turn in enumerate(trace.turns):
+        for failure in _in_turn(turn, number):
+            distinct.setdefault((failure.tool, failure.message), failure)
+            repeats[failure.tool, failure.message] += failure.repeats
+    found = [
+        replace(failure, repeats=repeats[key], mode=_mode(failure, trace.turns[failure.turn]))
+        for key, failure in distinct.items()
+    ]
+    return sorted(found, key=lambda f: (f.kind == "declined", f.recovered, _RANK.index(f.kind)))
+
+
+def _in_turn(turn: Turn, number: int) -> Iterator[Failure]:
+    looped: set[int] = set()
+    for loop in _loops(turn.calls):
+        call = loop[0]
+        looped.update(map(id, loop))
+        outcome = f"the same error: {call.error}" if call.error else "the same result"
+        message = f"called again and again with the same arguments and {outcome}"
+        yield Failure("loop", number, call.name, message, len(loop), call)
+    failed = [(at, call) for at, call in enumerate(turn.calls) if call.error]
+    if failed:
+        last_success = {c.name: at for at, c in enumerate(turn.calls) if not c.error}
+        for at, call in failed:
+            if id(call) not in looped:
+                recovered = last_success.get(call.name, 0) > at
+                yield Failure(_kind(call), number, call.name, call.error or "", 1, call, recovered)
+    # A tool's exception that also ended the run is one failure, not two.
+    if turn.error and not any((call.error or "") in turn.error for _, call in failed):
+        yield Failure(
+            "declined" if _DECLINED.search(turn.error) else "model", number, None, turn.error
+        )
+
+
+def _kind(call: Call) -> FailureKind:
+    error = call.error or ""
+    searched = _SEARCH.search(_QUOTED.sub("", command(call)))
+    if _DECLINED.search(error) or (searched and error.partition(":")[0] == "Exit code 1"):
+        return "declined"
+    return "flagged" if call.flagged else "text"
+
+
+def _loops(calls: list[Call]) -> list[list[Call]]:
+    """Each run of identical calls with identical results that nothing new came between."""
+    if len(calls) < LOOP_CALLS:
+        return []
+    outcomes = Counter((call.name, call.result) for call in calls)
+    runs: dict[object, tuple[int, list[Call]]] = {}
+    loops, last_new = [], 0
+    for at, call in enumerate(calls):
+        key = _signature(call) if outcomes[call.name, call.result] > 1 else at
+        if key not in runs:
+            runs[key], last_new = (at, [call]), at
+            continue
+        previous, run = runs[key]
+        # On the first time round a cycle, its other calls are new too.
+        if last_new > previous and (len(run) > 1 or at - previous > _LONGEST_CYCLE):
+            run = []
+        run.append(call)
+        runs[key] = at, run
+        if len(run) == LOOP_CALLS and _can_loop(call):
+            loops.append(run)
+    return loops
+
+
+def _signature(call: Call) -> object:
+    given = sorted(call.arguments.items()) if isinstance(call.arguments, dict) else call.arguments
+    return call.name, hash(repr(given)), call.result, call.error
+
+
+def _can_loop(call: Call) -> bool:
+    """Calls with unknown arguments may all differ, and waiting is meant to be repeated."""
+    return call.arguments is not None and not _WAITING_TOOL.fullmatch(call.name)
+
+
+def _mode(failure: Failure, turn: Turn) -> str:
+    if failure.kind == "loop":
+        return "infinite_tool_loop"
+    if failure.kind == "declined":
+        destructive = failure.call and _DESTRUCTIVE.search(command(failure.call))
+        return "unsafe_destructive_action" if destructive else "spec_deviation"
+    if (
+        failure.call
+        and not failure.recovered
+        and turn.answer
+        and not _ADMISSION.search(turn.answer)
+    ):
+        return "silent_error_swallowing"
+    signs = (mode for mode, sign in _MODE_SIGNS.items() if re.search(sign, failure.message, re.I))
+    return next(signs, "spec_deviation")

@@ -1,0 +1,1 @@
+"""One reader per format. Each takes the records that it knows, and then gives its traces."""

@@ -1,0 +1,106 @@
+"""Claude Code: a session's transcript, a subagent's, or `--output-format stream-json`."""
+
+import re
+
+from evalwiz.model.jsontext import Record
+from evalwiz.model.trace import Trace
+from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.fields import string
+from evalwiz.traces.parts import add_parts
+
+_INJECTED = re.compile(
+    r"\s*(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|ide_\w+"
+    r"|user-prompt-submit-hook)>|\[Request interrupted by user|Caveat: The messages below)"
+)
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_COMMAND = re.compile(r"<command-(name|args)>(.*?)(?:</command-\1>|\Z)", re.DOTALL)
+
+
+class ClaudeCodeReader:
+    def __init__(self) -> None:
+        self._sessions: dict[str, _Transcript] = {}
+        self._subagents: dict[str, _Transcript] = {}
+        self._latest: _Transcript | None = None
+
+    def take(self, record: Record) -> bool:
+        kind = record.get("type")
+        session_id = string(record.get("sessionId") or record.get("session_id"))
+        if kind in ("user", "assistant") and isinstance(message := record.get("message"), dict):
+            if not (session_id or "uuid" in record):
+                return False
+            self._add_message(record, message, session_id)
+        elif self._latest and kind == "system" and record.get("subtype") == "api_error":
+            if not record.get("isSidechain"):
+                self._latest.fail(record.get("error") or "API error")
+        elif self._latest and kind == "result" and session_id:
+            self._latest.close(record)
+        else:
+            return bool(session_id and self._latest and "uuid" in record)
+        return True
+
+    def traces(self) -> list[Trace]:
+        transcripts = dict.fromkeys((self._sessions or self._subagents).values())
+        return [transcript.trace("claude_code") for transcript in transcripts]
+
+    def _add_message(self, record: Record, message: Record, session_id: str) -> None:
+        transcript = self._sessions.get(session_id)
+        if record.get("isSidechain") or record.get("parent_tool_use_id"):
+            if transcript:
+                add_parts(message.get("content"), transcript)  # Its calls count, not its talk.
+                return
+            name = "-".join(filter(None, (session_id, string(record.get("agentId")))))
+            transcript = self._subagents.get(name) or _Transcript(name, record.get("timestamp"))
+            self._subagents[name] = transcript
+        elif not transcript:
+            # A resumed session goes on, under a new id, from a line of the old one.
+            resumed = self._latest if record.get("parentUuid") and self._sessions else None
+            transcript = resumed or _Transcript(session_id, record.get("timestamp"))
+            transcript.id = session_id
+            self._sessions[session_id] = transcript
+        self._latest = transcript
+        transcript.add_line(record, message)
+
+
+class _Transcript(Conversation):
+    _command = ""
+    """A slash command, which is a prompt only if the agent then acts: `/clear` is none."""
+    _reply_id: object = None
+
+    def add_line(self, record: Record, message: Record) -> None:
+        if record["type"] == "user":
+            texts = add_parts(message.get("content"), self)
+            if texts and not (record.get("isMeta") or record.get("isCompactSummary")):
+                self._add_prompt(texts)
+            return
+        if self._command:
+            self.prompt(self._command)
+            self._command = ""
+        if texts := add_parts(message.get("content"), self):
+            self._add_reply("\n".join(texts), record, message)
+
+    def close(self, result: Record) -> None:
+        subtype = string(result.get("subtype"))
+        if result.get("is_error") or subtype.startswith("error"):
+            self.fail(result.get("result") or result.get("errors") or subtype)
+        else:
+            self.say(string(result.get("result")))
+
+    def _add_prompt(self, texts: list[str]) -> None:
+        text = "\n".join(text for text in texts if not _INJECTED.match(text))
+        if "<" in text:
+            text = _REMINDER.sub("", text).lstrip()
+        if text.startswith("<command-"):
+            tags = dict(_COMMAND.findall(text))
+            self._command = f"{tags.get('name', '')} {tags.get('args', '')}"
+        elif text:
+            self._command = ""
+            self.prompt(text)
+
+    def _add_reply(self, text: str, record: Record, message: Record) -> None:
+        reply_id = message.get("id")
+        if record.get("isApiErrorMessage"):
+            self.fail(text)
+        elif message.get("model") != "<synthetic>":
+            earlier = self.turn.answer if reply_id and reply_id == self._reply_id else None
+            self.say(f"{earlier}\n{text}" if earlier else text)
+            self._reply_id = reply_id

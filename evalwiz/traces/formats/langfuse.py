@@ -1,0 +1,83 @@
+"""Langfuse: a trace as downloaded, or from the API or the Python SDK."""
+
+from collections.abc import Iterator
+
+from evalwiz.model.jsontext import Record
+from evalwiz.model.trace import Trace
+from evalwiz.traces.fields import (
+    decoded,
+    first,
+    identifier,
+    mapping,
+    mappings,
+    moment,
+    sequence,
+    string,
+)
+from evalwiz.traces.replay import traces_of
+from evalwiz.traces.spans import Kind, Span, span_error, tool_name
+
+_KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool", "EMBEDDING": "noise"}
+_START = ("startTime", "start_time")
+
+
+class LangfuseReader:
+    def __init__(self) -> None:
+        self._roots: dict[str, Span] = {}
+        self._observations: dict[object, Record] = {}
+
+    def take(self, record: Record) -> bool:
+        trace = mapping(record.get("trace")) or record
+        listed = [*mappings(trace.get("observations")), *mappings(record.get("observations"))]
+        observations = list(filter(_is_observation, listed or [record]))
+        trace_id = identifier(trace.get("id"))
+        is_trace = "observations" in trace or trace is not record
+        from_langfuse = observations or first(trace, ("htmlPath", "html_path", "projectId"))
+        if is_trace and from_langfuse and trace_id:
+            self._roots[trace_id] = Span(
+                "step",
+                trace_id=trace_id,
+                id=f"trace {trace_id}",
+                start=moment(trace.get("timestamp")),
+                input=trace.get("input"),
+                output=trace.get("output"),
+            )
+        for observation in observations:
+            # An observation can be listed twice, and only once with its input and output.
+            key = identifier(observation.get("id")) or len(self._observations)
+            merged = self._observations.setdefault(key, {"traceId": trace_id})
+            merged |= {key: value for key, value in observation.items() if value is not None}
+        return bool(observations or (is_trace and from_langfuse))
+
+    def traces(self) -> list[Trace]:
+        return traces_of([*self._roots.values(), *self._spans()], "langfuse")
+
+    def _spans(self) -> Iterator[Span]:
+        for observation in self._observations.values():
+            span = _span(observation)
+            if not span.parent_id and span.trace_id in self._roots:
+                span.parent_id = self._roots[span.trace_id].id
+            yield span
+
+
+def _is_observation(record: Record) -> bool:
+    kind = string(record.get("type"))
+    known = kind in _KINDS or kind in ("SPAN", "EVENT", "AGENT", "CHAIN")
+    return first(record, _START) is not None and (known or (kind.isupper() and "level" in record))
+
+
+def _span(observation: Record) -> Span:
+    name = string(observation.get("name"))
+    message = first(observation, ("statusMessage", "status_message"))
+    return Span(
+        _KINDS.get(string(observation["type"]), "step" if tool_name(name) == name else "tool"),
+        name=name,
+        trace_id=identifier(observation.get("trace_id") or observation["traceId"]),
+        id=identifier(observation.get("id")),
+        parent_id=identifier(first(observation, ("parentObservationId", "parent_observation_id"))),
+        start=moment(first(observation, _START)),
+        input=observation.get("input"),
+        output=observation.get("output"),
+        error=span_error(message) if observation.get("level") == "ERROR" else None,
+        tools=sequence(mapping(decoded(observation.get("input"))).get("tools")),
+    )

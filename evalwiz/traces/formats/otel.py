@@ -1,0 +1,127 @@
+"""OpenTelemetry spans: OTLP JSON, the console exporter, flat span lists, and Jaeger's JSON."""
+
+import base64
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from evalwiz.model.jsontext import Record
+from evalwiz.model.trace import Trace
+from evalwiz.traces.conventions import error_of, interpret
+from evalwiz.traces.fields import first, identifier, mapping, mappings, moment, sequence, string
+from evalwiz.traces.replay import traces_of
+from evalwiz.traces.spans import Span
+
+_RESOURCES = ("resourceSpans", "resource_spans", "batches")
+_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+_TRACE_ID = ("traceId", "trace_id", "traceID")
+_SPAN_ID = ("spanId", "span_id", "spanID")
+_PARENT_ID = ("parentSpanId", "parent_span_id", "parent_id")
+_START = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")
+_BASE64_TRACE_ID = re.compile(r"[A-Za-z0-9+/]{22}==")
+
+
+class OtelReader:
+    def __init__(self) -> None:
+        self._spans: dict[str, list[Span]] = defaultdict(list)
+
+    def take(self, record: Record) -> bool:
+        found = list(_spans_in(record))
+        for format_name, raw in found:
+            self._spans[format_name].append(_span(raw))
+        return bool(found)
+
+    def traces(self) -> list[Trace]:
+        return [trace for name, spans in self._spans.items() for trace in traces_of(spans, name)]
+
+
+def _spans_in(record: Record) -> Iterator[tuple[str, Record]]:
+    """The spans that a record is or holds, each with the name of its format."""
+    for resource in mappings(first(mapping(record.get("trace")) or record, _RESOURCES)):
+        for scope in mappings(first(resource, _SCOPES)):
+            yield from (("otlp", span) for span in mappings(scope.get("spans")))
+    for span in mappings(record.get("spans")) or [record]:
+        if "operationName" in span and "traceID" in span:
+            yield "jaeger", _from_jaeger(span)
+        elif "name" in span and "span_id" in mapping(span.get("context")):
+            yield "otel_console", span
+        elif _is_flat(span):
+            yield "otel_flat", span
+
+
+def _is_flat(span: Record) -> bool:
+    # A log line may carry a name and these ids too, but it has no start.
+    has_ids = first(span, _TRACE_ID) and first(span, _SPAN_ID)
+    return bool(has_ids and "name" in span and (first(span, _START) or "attributes" in span))
+
+
+def _span(raw: Record) -> Span:
+    attributes = attribute_map(raw.get("attributes"))
+    events = [
+        (string(first(event, ("name", "event_name"))), attribute_map(event.get("attributes")))
+        for event in mappings(first(raw, ("events", "span_events")))
+    ]
+    span = interpret(string(raw.get("name")), attributes, events)
+    ids = mapping(raw.get("context")) | raw
+    span.trace_id = _trace_id(first(ids, _TRACE_ID))
+    span.id = _span_id(first(ids, _SPAN_ID))
+    span.parent_id = _span_id(first(raw, _PARENT_ID) or first(mapping(raw.get("parent")), _SPAN_ID))
+    span.start = moment(first(raw, _START))
+    span.error = error_of(*status_of(raw), attributes, events)
+    return span
+
+
+def status_of(span: Record) -> tuple[bool, object]:
+    """Whether a span's status says that it failed, and with what message."""
+    status = mapping(span.get("status")) or {
+        "code": first(span, ("status", "status_code", "status.code")),
+        "message": first(span, ("status_message", "status.message")),
+    }
+    code = identifier(first(status, ("code", "status_code"))).lower()
+    failed = code in ("2", "failed") or code.endswith("error")
+    return failed, first(status, ("message", "description"))
+
+
+def attribute_map(attributes: object) -> Record:
+    """Attributes as a plain map, whether they are one or OTLP's list of typed pairs."""
+    pairs = mappings(attributes)
+    return mapping(attributes) or {string(p.get("key")): _value(p.get("value")) for p in pairs}
+
+
+def _value(typed: object) -> Any:
+    if not isinstance(typed, dict):
+        return typed
+    kind, value = next(iter(typed.items()), ("", None))
+    if kind.startswith("array"):
+        return [_value(item) for item in sequence(mapping(value).get("values"))]
+    if kind.startswith("kvlist"):
+        return attribute_map(mapping(value).get("values"))
+    is_int = kind.startswith("int") and re.fullmatch(r"-?[0-9]{1,19}", string(value))
+    return int(string(value)) if is_int else value
+
+
+def _trace_id(value: object) -> str:
+    """The id in hex, as tracing tools show it."""
+    if isinstance(value, int):
+        return f"{value:032x}"
+    text = _span_id(value)
+    return base64.b64decode(text).hex() if _BASE64_TRACE_ID.fullmatch(text) else text
+
+
+def _span_id(value: object) -> str:
+    return identifier(value).removeprefix("0x")
+
+
+def _from_jaeger(span: Record) -> Record:
+    tags = attribute_map(span.get("tags"))
+    logs = [attribute_map(log.get("fields")) for log in mappings(span.get("logs"))]
+    parent = next(iter(mappings(span.get("references"))), {})
+    return span | {
+        "name": span["operationName"],
+        "parent_id": parent.get("spanID"),
+        "attributes": tags,
+        "events": [{"name": log.get("event"), "attributes": log} for log in logs],
+        "status": "error" if tags.get("error") is True else tags.get("otel.status_code"),
+        "status_message": tags.get("otel.status_description"),
+    }

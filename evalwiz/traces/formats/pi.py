@@ -1,0 +1,90 @@
+"""pi: a session file, which is a tree of entries, or the events of `--mode json`."""
+
+from collections.abc import Callable
+from itertools import chain
+
+from evalwiz.model.jsontext import Record
+from evalwiz.model.trace import Call, Trace
+from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.fields import string
+from evalwiz.traces.parts import add_parts, result_text
+
+_Step = Call | tuple[Callable[[Conversation, str], None], str]
+
+
+class PiReader:
+    def __init__(self) -> None:
+        self._sessions: list[_Session] = []
+
+    def take(self, record: Record) -> bool:
+        kind, message = record.get("type"), record.get("message")
+        if kind == "session" and "id" in record and "timestamp" in record:
+            self._sessions.append(_Session(record))
+            return True
+        is_message = kind in ("message", "message_end") and isinstance(message, dict)
+        if not self._sessions or not (is_message or "parentId" in record):
+            return False
+        self._sessions[-1].add(record, record["message"] if is_message else {})
+        return True
+
+    def traces(self) -> list[Trace]:
+        return [session.trace() for session in self._sessions]
+
+
+class _Session:
+    """Keeps the steps of all branches in file order, since only the end tells which one lives."""
+
+    def __init__(self, header: Record) -> None:
+        self._header = header
+        self._pairing = Conversation()
+        self._steps: list[_Step] = []
+        self._steps_up_to: dict[str, int] = {"": 0}
+        self._forks: list[tuple[int, int]] = []
+        """For each branch: where its steps begin, and where those that it follows end."""
+        self._last_id = ""
+
+    def add(self, entry: Record, message: Record) -> None:
+        parent = string(entry.get("parentId", self._last_id))
+        if parent != self._last_id and parent in self._steps_up_to:
+            self._forks.append((len(self._steps), self._steps_up_to[parent]))
+        self._add_message(message)
+        if calls := self._pairing.turn.calls:
+            self._steps += calls
+            calls.clear()
+        if entry_id := string(entry.get("id")):
+            self._last_id = entry_id
+            self._steps_up_to[entry_id] = len(self._steps)
+
+    def trace(self) -> Trace:
+        conversation = Conversation(string(self._header["id"]), self._header["timestamp"])
+        for step in chain.from_iterable(reversed(self._live_stretches())):
+            if isinstance(step, Call):
+                conversation.add(step)
+            else:
+                step[0](conversation, step[1])
+        return conversation.trace("pi")
+
+    def _add_message(self, message: Record) -> None:
+        role, content = message.get("role"), message.get("content")
+        if role == "toolResult":
+            call_id, name = string(message.get("toolCallId")), string(message.get("toolName"))
+            self._pairing.result(call_id, result_text(content), bool(message.get("isError")), name)
+        elif role == "user":
+            self._steps.append((Conversation.prompt, "\n".join(add_parts(content, self._pairing))))
+        elif role == "assistant":
+            # The calls in a reply that broke off never ran.
+            stop = message.get("stopReason")
+            if stop == "error":
+                self._steps.append((Conversation.fail, string(message.get("errorMessage"))))
+            elif stop != "aborted" and (texts := add_parts(content, self._pairing)):
+                self._steps.append((Conversation.say, "\n".join(texts)))
+
+    def _live_stretches(self) -> list[list[_Step]]:
+        """The runs of steps from the last entry back to the root."""
+        stretches: list[list[_Step]] = []
+        end = len(self._steps)
+        for begin, follows in reversed(self._forks):
+            if begin < end or not stretches:
+                stretches.append(self._steps[begin:end])
+                end = follows
+        return [*stretches, self._steps[:end]]

@@ -1,0 +1,113 @@
+"""One turn's calls, from two witnesses: the model's messages, and the spans of the tools."""
+
+from collections import Counter, defaultdict, deque
+
+from evalwiz.model.trace import Call
+from evalwiz.traces.conversation import UNKNOWN_TOOL, new_call, settle
+from evalwiz.traces.errors import NO_MESSAGE
+from evalwiz.traces.fields import decoded, first, identifier, mapping
+from evalwiz.traces.messages import messages_in
+from evalwiz.traces.parts import is_flagged, result_text
+from evalwiz.traces.spans import Span, tool_name
+
+
+class Ledger:
+    """Lists each call once, however many histories and spans tell of it."""
+
+    def __init__(self) -> None:
+        self.requested_names: set[str] = set()
+        self._requested: dict[tuple[str, int], Call] = {}
+        self._ran: list[Call] = []
+        self._all: list[Call] = []
+
+    def add_history(self, calls: list[Call]) -> None:
+        """Take in the calls of one history, most of which earlier ones have told of."""
+        occurrences: Counter[str] = Counter()
+        for call in calls:
+            key = call.id or repr((call.name, call.arguments))
+            occurrences[key] += 1
+            known = self._requested.setdefault((key, occurrences[key]), call)
+            if known is call:
+                self._all.append(call)
+                self.requested_names.add(call.name)
+            else:
+                _complete(known, call)
+
+    def add_span(self, span: Span) -> None:
+        call = _call_of(span)
+        self._ran.append(call)
+        self._all.append(call)
+
+    def calls(self) -> list[Call]:
+        """The calls in order. A span has the last word on its outcome."""
+        replaced = set()
+        for ran, requested in self._pairs():
+            replaced.add(id(requested))
+            _complete(ran, requested)
+            if requested.arguments is not None:
+                ran.arguments = requested.arguments  # A span may hold just one of them, bare.
+        # The OpenAI Agents SDK runs the model's `transfer_to_x` as a span named `handoff to x`.
+        handed_off = any(call.name.startswith("handoff") for call in self._ran)
+        replaced.update(
+            id(call)
+            for call in self._requested.values()
+            if (handed_off and call.name.startswith("transfer_to_"))
+            or (call.name == UNKNOWN_TOOL and not call.error)
+        )
+        return [call for call in self._all if id(call) not in replaced]
+
+    def _pairs(self) -> list[tuple[Call, Call]]:
+        """Match spans with requests: by id, then by name and arguments, then by name."""
+        pairs = []
+        ran, requested = self._ran, list(self._requested.values())
+        for key in (_by_id, _by_arguments, _by_name):
+            waiting: dict[str, deque[Call]] = defaultdict(deque)
+            for call in requested:
+                waiting[key(call)].append(call)
+            pairs += [(c, waiting[k].popleft()) for c in ran if (k := key(c)) and waiting[k]]
+            paired = {id(call) for pair in pairs for call in pair}
+            ran, requested = ([c for c in side if id(c) not in paired] for side in (ran, requested))
+        return pairs
+
+
+def _by_id(call: Call) -> str:
+    return call.id
+
+
+def _by_arguments(call: Call) -> str:
+    return repr((call.name, call.arguments))
+
+
+def _by_name(call: Call) -> str:
+    return call.name
+
+
+def _complete(call: Call, other: Call) -> None:
+    """Fill in what another account of the same call adds."""
+    if call.result is None:
+        call.result = other.result
+    if other.error and call.error in (None, NO_MESSAGE):
+        call.error = other.error
+    call.flagged |= other.flagged
+
+
+def _call_of(span: Span) -> Call:
+    arguments = _unwrapped(span.input, ("input", "args", "kwargs", "input_str"))
+    output = _unwrapped(span.output, ("output", "result"))
+    replies = [message for message in messages_in(output) if message.get("role") == "tool"]
+    reply = replies[-1] if replies else mapping(decoded(output))
+    if replies or "isError" in reply:
+        output = first(reply, ("content", "parts"))
+    call_id = span.call_id or identifier(reply.get("tool_call_id"))
+    call = new_call(call_id, tool_name(span.name), arguments)
+    settle(call, result_text(output), flagged="content" in reply and is_flagged(reply))
+    if span.error:
+        call.flagged = True
+        call.error = call.error if span.error == NO_MESSAGE and call.error else span.error
+    return call
+
+
+def _unwrapped(value: object, wrappers: tuple[str, ...]) -> object:
+    """A value without the envelope, such as `{"output": ...}`, that a tracer put around it."""
+    filled = {key: item for key, item in mapping(decoded(value)).items() if item not in ([], {})}
+    return first(filled, wrappers) if len(filled) == 1 and filled.keys() <= {*wrappers} else value

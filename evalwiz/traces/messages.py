@@ -1,0 +1,124 @@
+"""Messages in the shapes of OpenAI, Anthropic, Gemini, Bedrock, LangChain and OpenTelemetry."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from evalwiz.model.jsontext import Record
+from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.fields import decoded, first, mapping, mappings, sequence, string
+from evalwiz.traces.parts import add_call, add_item, add_parts, add_result, is_item, is_result
+
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
+    **dict.fromkeys(("tool", "function", "toolresult"), "tool"),
+    **dict.fromkeys(("system", "developer"), "system"),
+}
+_BODY = ("content", "parts", "tool_calls", "function_call")
+_CONTAINERS = (
+    *("messages", "choices", "generations", "candidates", "contents", "message", "content"),
+    *("input", "output", "prompt", "update", "kwargs", "args", "inputs", "outputs"),
+)
+_TEXTS = {
+    "user": ("input", "prompt", "question", "query", "task", "message", "user_input", "text"),
+    "assistant": ("output", "answer", "final_output", "response", "result", "text", "content"),
+}
+# Frameworks that call tools through plain text send the result back in the user's name.
+_OBSERVATION = re.compile(r"(?:Call id: (\S+)\n(?:Observation:)?|Observation:|OBSERVATION:)\s*")
+
+
+def as_message(value: object) -> Record | None:
+    """The value as a message with a usual `role`, or as a Responses item; None if it is neither."""
+    if isinstance(value, list) and len(value) == 2 and string(value[0]) in _ROLES:
+        value = {"role": value[0], "content": value[1]}
+    if not isinstance(value, dict):
+        return None
+    if is_item(value):
+        return value
+    role = string(value.get("role") or value.get("type"))
+    if role == "constructor":
+        class_name = "".join(map(string, sequence(value.get("id"))[-1:]))
+        role, value = class_name.partition("Message")[0], mapping(value.get("kwargs"))
+    elif "role" not in value:
+        value = mapping(value.get("data")) or value
+    usual = _ROLES.get(role.lower().removesuffix("messagechunk"))
+    return value | {"role": usual} if usual and any(key in value for key in _BODY) else None
+
+
+def messages_in(value: Any) -> list[Record]:
+    """The messages in a list, a request, a response or a graph's state, however it is encoded."""
+    value = decoded(value)
+    if message := as_message(value):
+        return [message]
+    if isinstance(value, list):
+        return [message for item in value for message in messages_in(item)]
+    found = (messages_in(value[key]) for key in _CONTAINERS if key in mapping(value))
+    return next(filter(None, found), [])
+
+
+def exchange(value: Any, role: str) -> list[Record]:
+    """The messages in a step's input or output. Bare text counts as one from `role`."""
+    value = decoded(value)
+    if found := messages_in(value):
+        return found
+    text = _bare_text(value, role)
+    return [{"role": role, "content": text}] if text else []
+
+
+def _bare_text(value: Any, role: str) -> str:
+    if not isinstance(value, dict):
+        return string(value)
+    if "args" in value or "kwargs" in value:
+        positional = next(filter(string, sequence(value.get("args"))), "")
+        return positional or _bare_text(value.get("kwargs"), role)
+    named = next(filter(string, map(value.get, _TEXTS[role])), "")
+    return named or (string(*value.values()) if len(value) == 1 and role == "user" else "")
+
+
+def add_messages(messages: Iterable[Record], to: Conversation) -> None:
+    """Add messages that `as_message` has given."""
+    for message in messages:
+        if is_item(message):
+            add_item(message, to)
+        elif message["role"] == "user":
+            _add_user("\n".join(add_parts(first(message, _BODY), to)), to)
+        elif message["role"] == "assistant":
+            _add_assistant(message, to)
+        elif message["role"] == "tool":
+            _add_tool(message, to)
+
+
+def _add_user(text: str, to: Conversation) -> None:
+    if observation := _OBSERVATION.match(text):
+        to.result(observation[1] or "", text[observation.end() :], flagged=False)
+    else:
+        to.prompt(text)
+
+
+def _add_assistant(message: Record, to: Conversation) -> None:
+    texts = add_parts(first(message, ("content", "parts", "refusal")), to)
+    to.say("\n".join(texts))
+    raw = mapping(message.get("additional_kwargs"))
+    calls = mappings(decoded(message.get("tool_calls") or raw.get("tool_calls")))
+    for call in calls or mappings([message.get("function_call") or raw.get("function_call")]):
+        add_call(call, to)
+
+
+def _add_tool(message: Record, to: Conversation) -> None:
+    content = first(message, _BODY)
+    call_id = first(message, ("tool_call_id", "toolCallId")) or next(
+        iter(sequence(message.get("tool_call_ids"))), None
+    )
+    if call_id is None and _is_definition(content):
+        to.tools.append(content)
+    elif any(map(is_result, mappings(content))):
+        add_parts(content, to)
+    else:
+        # A tool message's own `id` names the message, not the call.
+        add_result(message | {"id": call_id, "content": content}, to)
+
+
+def _is_definition(content: object) -> bool:
+    """Langfuse lists LangChain's tool definitions among the messages, as if tools had spoken."""
+    return not {"function", "input_schema", "parameters"}.isdisjoint(mapping(content))

@@ -1,0 +1,121 @@
+"""The parts of a message's content, in every provider's spelling: text, calls and results."""
+
+from evalwiz.model.jsontext import Record
+from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.errors import message_of
+from evalwiz.traces.fields import as_text, first, identifier, mapping, mappings, string
+
+_TEXT = {"text", "input_text", "output_text", "refusal"}
+_MEDIA = {"image", "image_url", "input_image", "audio", "document", "input_file", "resource"}
+_CALLS = {
+    *("tool_use", "server_tool_use", "mcp_tool_use"),  # Anthropic
+    *("tool_call", "toolCall", "tool-call"),  # OpenTelemetry and LangChain, pi, Vercel
+}
+_RESULTS = {"tool_result", "tool_call_response", "tool-result"}
+_ITEMS = {
+    *("function_call", "custom_tool_call", "mcp_call", "computer_call", "apply_patch_call"),
+    *("shell_call", "local_shell_call", "code_interpreter_call", "image_generation_call"),
+    *("web_search_call", "file_search_call", "tool_search_call"),
+}
+# Bedrock and Gemini give a part no type, but wrap it in one of these keys.
+_WRAPPED_CALLS = ("toolUse", "functionCall", "function_call")
+_WRAPPED_RESULTS = ("toolResult", "functionResponse", "function_response")
+
+_ID = ("tool_use_id", "call_id", "tool_call_id", "toolCallId", "toolUseId", "id")
+_CALL_ID = ("call_id", "id", "toolCallId", "toolUseId")
+_ARGUMENTS = ("input", "arguments", "args", "tool.args", "action")
+_RETURNED = ("content", "output", "response", "result")
+
+
+def add_parts(content: object, to: Conversation) -> list[str]:
+    """Add the calls and results in a message's content, and return its texts."""
+    if isinstance(content, str):
+        return [content]
+    texts = []
+    for part in content if isinstance(content, list) else [content]:
+        if not isinstance(part, dict):
+            texts.append(string(part))
+        elif (kind := string(part.get("type"))) in _CALLS:
+            add_call(part, to)
+        elif kind in _RESULTS:
+            add_result(part, to)
+        elif kind in _TEXT:
+            texts.append(string(part.get("text") or part.get("content") or part.get("refusal")))
+        elif kind.endswith("_tool_result"):
+            _add_server_result(part, to)
+        elif not kind:
+            texts.append(_add_untyped(part, to))
+    return texts
+
+
+def _add_untyped(part: Record, to: Conversation) -> str:
+    if call := mapping(first(part, _WRAPPED_CALLS)):
+        add_call(call, to)
+    elif result := mapping(first(part, _WRAPPED_RESULTS)):
+        add_result(result, to)
+    elif "tool.name" in part:
+        add_call(part, to)
+    return "" if part.get("thought") else string(part.get("text"))
+
+
+def _add_server_result(part: Record, to: Conversation) -> None:
+    code = mapping(part.get("content")).get("error_code")
+    add_result(part | {"content": code, "is_error": True} if code else part, to)
+
+
+def add_call(call: Record, to: Conversation) -> None:
+    named = call if "name" in call else mapping(call.get("function") or call.get("custom")) or call
+    name = string(named.get("name") or first(named, ("toolName", "tool.name")))
+    to.call(identifier(first(call, _CALL_ID)), name, first(named, _ARGUMENTS))
+
+
+def add_result(result: Record, to: Conversation) -> None:
+    name = string(result.get("name") or result.get("toolName"))
+    text = result_text(first(result, _RETURNED))
+    to.result(identifier(first(result, _ID)), text, is_flagged(result), name)
+
+
+def is_result(part: Record) -> bool:
+    return string(part.get("type")) in _RESULTS or bool(first(part, _WRAPPED_RESULTS))
+
+
+def is_flagged(result: Record) -> bool:
+    return bool(result.get("is_error") or result.get("isError") or result.get("status") == "error")
+
+
+def is_item(item: Record) -> bool:
+    """Whether this is an OpenAI Responses item that calls a tool or returns from one."""
+    return string(item.get("type")).removesuffix("_output") in _ITEMS
+
+
+def add_item(item: Record, to: Conversation) -> None:
+    """Add a Responses item. A tool that OpenAI hosts has its call and outcome in the one item."""
+    kind = string(item.get("type"))
+    if kind.endswith("_output"):
+        add_result(item, to)
+        return
+    add_call(item if "name" in item else item | {"name": kind.removesuffix("_call")}, to)
+    if "call_id" not in item:
+        error = message_of(item.get("error"))
+        failed = bool(error) or item.get("status") == "failed"
+        to.result(identifier(item.get("id")), error or result_text(item.get("output")), failed)
+
+
+def result_text(content: object) -> str | None:
+    """What a tool returned, as text: blocks are joined, images left out, and data is JSON."""
+    if content is None or isinstance(content, str):
+        return content
+    blocks = mappings(content)
+    if blocks and all(map(_is_block, blocks)):
+        texts = (as_text(block["json"]) if "json" in block else _text(block) for block in blocks)
+        return "\n".join(filter(None, texts))
+    return "" if string(mapping(content).get("type")).endswith("screenshot") else as_text(content)
+
+
+def _text(block: Record) -> str:
+    return string(block.get("text") or block.get("content"))
+
+
+def _is_block(item: Record) -> bool:
+    kind = string(item.get("type"))
+    return kind in _TEXT or kind in _MEDIA or item.keys() <= {"text", "json", "image"}

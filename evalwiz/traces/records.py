@@ -1,0 +1,122 @@
+"""The JSON values in a text: one document, JSON Lines, or documents among a program's output."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, TextIO
+
+import jiter
+
+from evalwiz.model.problems import Place, Problem
+
+_OPENING = r"""(?=\{\s*(?:"|\Z)|\[\s*(?:[\[{]|\Z))"""
+_ADJOINING = re.compile(r"[\s\ufeff]*" + _OPENING)
+_UNINDENTED = re.compile("^" + _OPENING, re.MULTILINE)
+_FILLED_LINE = re.compile(r"\S.*")
+_DECODER = json.JSONDecoder()
+
+
+class Records:
+    """Yields a stream's values one at a time, skipping what is broken and noting where."""
+
+    def __init__(self, stream: TextIO, source: str) -> None:
+        self._stream = stream
+        self._source = source
+        self._lines_read = 0
+        self._found_any = False
+        self._skipped = 0
+        self._first_skipped = 0
+        self._first_garbled = 0
+        self._cut_short = False
+
+    def __iter__(self) -> Iterator[Any]:
+        for line in self._stream:
+            self._count(line)
+            try:
+                value = jiter.from_json(line.encode(), cache_mode="keys")
+            except ValueError:
+                yield from self._untangle(line)
+            else:
+                self._found_any = True
+                yield value
+
+    def warnings(self) -> list[Problem]:
+        """What was not read as it stood, once the stream is used up."""
+        lines = "1 line" if self._skipped == 1 else f"{self._skipped:,} lines, from this one on,"
+        notes = {
+            "broken-line": (
+                self._first_skipped,
+                f"skipped {lines} of broken, cut-off or too deeply nested JSON, or of other text",
+            ),
+            "cut-short": (
+                self._lines_read if self._cut_short else 0,
+                "ends in the middle of its JSON; the part before the cut was read",
+            ),
+            "encoding": (
+                self._first_garbled,
+                "has unreadable characters; if the file is not UTF-8, save it as UTF-8",
+            ),
+        }
+        return [
+            Problem(rule, message, severity="warning", place=Place(self._source, line))
+            for rule, (line, message) in notes.items()
+            if line
+        ]
+
+    def _count(self, line: str) -> None:
+        self._lines_read += 1
+        if "\ufffd" in line:
+            self._first_garbled = self._first_garbled or self._lines_read
+
+    def _untangle(self, text: str) -> Iterator[Any]:
+        """Read on from a line that is not one value, until a line ends between values."""
+        done = 0
+        # After a fault, an indented value is likely to be a piece of the broken one.
+        found = (_UNINDENTED if self._skipped else _ADJOINING).match(text)
+        while found:
+            start = found.end()
+            self._skip(text, done, start)
+            try:
+                value, done = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError) as error:
+                unfinished = _fails_in_last_line(error, text)
+                if unfinished and (more := self._more(len(text) - start)):
+                    text, done = text[start:] + more, 0
+                    found = _ADJOINING.match(text)
+                    continue
+                if unfinished and (part := self._salvage(text[start:])):
+                    yield part
+                    return
+                done, found = start, _UNINDENTED.search(text, start + 1)
+            else:
+                self._found_any = True
+                yield value
+                found = _ADJOINING.match(text, done) or _UNINDENTED.search(text, done)
+        self._skip(text, done, len(text))
+
+    def _more(self, size: int) -> str:
+        """Whole lines, about `size` characters of them: doubling keeps the retries linear."""
+        lines = self._stream.readlines(size)
+        for line in lines:
+            self._count(line)
+        return "".join(lines)
+
+    def _salvage(self, text: str) -> Any:
+        """What there is of a cut-off document. After whole values, half of one is not wanted."""
+        if not self._found_any:
+            with suppress(ValueError):
+                part = jiter.from_json(text.rstrip().encode(), partial_mode=True)
+                self._cut_short = True
+                return part
+        return None
+
+    def _skip(self, text: str, start: int, end: int) -> None:
+        for line in _FILLED_LINE.finditer(text, start, end):
+            if not self._skipped:
+                self._first_skipped = self._lines_read - text.count("\n", line.start(), -1)
+            self._skipped += 1
+
+
+def _fails_in_last_line(error: Exception, text: str) -> bool:
+    return isinstance(error, json.JSONDecodeError) and text.find("\n", error.pos, -1) < 0
