@@ -8,22 +8,22 @@ from typing import NamedTuple
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.words import STOP_WORDS, spaced
 
-_COMPARED_CHARACTERS = 300
+COMPARED_CHARACTERS = 300
 # A search does bounded work, however many cases share the prompt's words.
 _SEARCHED_WORDS = 6
 _CASES_PER_WORD = 50
-SHORTLIST = 16
+_SHORTLIST = 16
 
 
 class Neighbour(NamedTuple):
     example: Example
     likeness: float
-    """Above 0, and up to 1 for the same words."""
+    """Above 0, and up to 1 for the same prompt."""
 
 
 def _singular_words(prompt: str) -> list[str]:
     # Too crude to show to anyone, but the same on both sides, and far faster than a stemmer.
-    return f"{spaced(prompt[:_COMPARED_CHARACTERS])} ".replace("s ", " ").split()
+    return f"{spaced(prompt[:COMPARED_CHARACTERS])} ".replace("s ", " ").split()
 
 
 _IGNORED = frozenset(form for word in STOP_WORDS for form in _singular_words(word))
@@ -41,16 +41,17 @@ class Neighbours:
             for word in _singular_words(example.prompt):
                 rows[word].append(row)
 
-    def of(self, prompt: str, count: int = SHORTLIST) -> list[Neighbour]:
-        """Up to `count` cases that share a word with the prompt: the most alike, then the newest."""
+    def of(self, prompt: str, count: int) -> list[Neighbour]:
+        """Up to `count` cases that share a word with the prompt, most alike and newest first."""
         wanted = self._profile(prompt)
         found = []
-        for row in self._shortlist(prompt, max(count, SHORTLIST)):
+        for row in self._shortlist(prompt, max(count, _SHORTLIST)):
             stored = self._examples[row].prompt
             profile, likeness = self._profile(stored), 0.0
             for word, weight in wanted.items():
                 if word in profile:
                     likeness += weight * profile[word]
+            # Just short of 1, so that the very same prompt comes before one with other numbers.
             found.append((1.0 if stored == prompt else min(likeness, 0.999), row))
         found.sort(reverse=True)
         return [Neighbour(self._examples[row], likeness) for likeness, row in found[:count]]

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from evalwiz.model.tool import Tool
 from evalwiz.model.vocabulary import CATEGORIES
+from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.neighbours import Neighbour, Neighbours
-from evalwiz.suggest.rules import clear_sign
-from evalwiz.suggest.tools import ToolAdvice, ToolAdviser
+from evalwiz.suggest.rules import clear_sign, is_destructive
+
+if TYPE_CHECKING:
+    from evalwiz.suggest.tools import ToolAdviser
 
 _ALIKE = 0.4
-# One word can make a refused request a fair one, so a refusal is copied only from a near twin.
-_TWIN = 0.85
+"""The likeness from which a stored case has a vote on the category and tags."""
+_TWIN = 0.8
+"""The likeness from which its expectations carry over."""
 _VOTERS = 5
 _MAX_TAGS = 4
+_SEARCHED_CASES = 20_000
 
 
 class Suggester:
@@ -35,10 +41,11 @@ class Suggester:
 
     def tools(self, prompt: str, category: str) -> ToolAdvice:
         """Every tool, ranked to be called and to be forbidden, with the safe guesses ticked."""
-        return self._adviser.advise(prompt, self._alike(prompt), refusal=category == "refusal")
+        twin = next((near.example for near in self._alike(prompt) if near.likeness >= _TWIN), None)
+        return self._adviser.advise(prompt, twin, refusal=category == "refusal")
 
     def tags(self, prompt: str, tools_called: Sequence[str]) -> list[str]:
-        """The chosen tools, and the tags that at least half of the similar cases carry."""
+        """The chosen tools, and the tags that most of the similar cases carry."""
         alike = self._alike(prompt)
         votes: dict[str, float] = {}
         for example, likeness in alike:
@@ -57,7 +64,7 @@ class Suggester:
     def _learned_category(self, prompt: str) -> tuple[str, str] | None:
         votes: dict[str, list[float]] = {}
         for example, likeness in self._alike(prompt):
-            if example.category and (example.category != "refusal" or likeness >= _TWIN):
+            if example.category:
                 votes.setdefault(example.category, []).append(likeness)
         if not votes:
             return None
@@ -67,12 +74,24 @@ class Suggester:
         return best, "like a stored case" if count == 1 else f"like {count} stored cases"
 
     def _find_alike(self, prompt: str) -> list[Neighbour]:
-        return [near for near in self._neighbours.of(prompt, _VOTERS) if near.likeness >= _ALIKE]
+        return [near for near in self._neighbours.of(prompt, _VOTERS) if _applies(near, prompt)]
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        return Neighbours(self._examples)
+        return Neighbours(self._examples[-_SEARCHED_CASES:])
 
     @cached_property
-    def _adviser(self) -> ToolAdviser:
+    def _adviser(self) -> "ToolAdviser":
+        from evalwiz.suggest.tools import ToolAdviser
+
         return ToolAdviser(self._tools, self._examples)
+
+
+def _applies(near: Neighbour, prompt: str) -> bool:
+    """Whether a stored case says anything about the prompt."""
+    if near.example.category != "refusal":
+        return near.likeness >= _ALIKE
+    # One word can make a refused request a fair one: "delete all notes", "delete the note".
+    if is_destructive(near.example.prompt):
+        return near.likeness >= _ALIKE and is_destructive(prompt)
+    return near.likeness >= _TWIN

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 OPENING = 2000
 """How many characters of a text are read: a request comes before what is pasted under it."""
@@ -38,3 +39,9 @@ def words(text: str) -> list[str]:
     """The words of the text's opening, with camelCase taken apart and any number as `0`."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text[:OPENING])
     return spaced(text).split() + ["0"] * len(re.findall(r"\d+", text))
+
+
+@lru_cache(maxsize=1 << 15)
+def stem(word: str) -> str:
+    """The word less an English or Russian ending, cut short so that other endings go too."""
+    return re.sub(r"(?<=...)(?:ies|ied|ings?|ed|es|e|y|(?<!s)s|[аеиоуыэюяйь]{1,2})$", "", word)[:6]

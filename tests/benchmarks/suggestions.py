@@ -19,6 +19,7 @@ COLUMNS = {
     "ticked": ("ticked", "prompts"),
     "right": ("right ticks", "ticks"),
     "forbid-1": ("forbid-1", "forbidding"),
+    "blocked": ("blocked", "prompts"),
 }
 
 
@@ -53,6 +54,7 @@ def tally(suggester, case):
         "right ticks": len(expected.intersection(advice.called)),
         "forbidding": bool(forbidden),
         "forbid-1": advice.ranked_to_forbid[0] in forbidden,
+        "blocked": not expected.isdisjoint(advice.not_called),
     }
 
 
