@@ -84,6 +84,8 @@ def error_of(failed: bool, message: object, attributes: Record, events: list[Eve
 
 
 def _kind(name: str, attributes: Record) -> Kind | None:
+    if name.endswith(("(merged)", "(merged tools)")):
+        return "noise"  # Google's ADK sums up parallel calls in one more tool span.
     words = [string(attributes.get(key)).lower() for key in _KIND]
     if known := next(filter(None, map(_KINDS.get, words)), None):
         return known

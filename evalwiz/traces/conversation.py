@@ -96,7 +96,7 @@ def settle(call: Call, text: str | None, flagged: bool) -> None:
         call.error = error_in(call, text)
     if text and len(text) > MAX_RESULT_CHARS:
         # Both ends stay, since progress in a growing log shows only at its end.
-        text = f"{text[: MAX_RESULT_CHARS // 2]}\n…\n{text[-MAX_RESULT_CHARS // 2 :]}"
+        text = f"{text[: MAX_RESULT_CHARS // 2]}\n...\n{text[-MAX_RESULT_CHARS // 2 :]}"
     call.result = text and encodable(text)
 
 

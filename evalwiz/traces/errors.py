@@ -18,7 +18,7 @@ _EXIT = re.compile(
 _WRAPPING = re.compile(r"</?(?:tool_use_error|error|output|stderr|stdout)>|\x1b\[[0-9;]*[A-Za-z]")
 _TRACEBACK = "Traceback (most recent call last):"
 _STACK_FRAME = re.compile(r"^[ \t]+at \S.*", re.MULTILINE)
-_RAISED = re.compile(r"^[A-Za-z_][\w.]*(?::.*)?$", re.MULTILINE)
+_RAISED = re.compile(r"^\w.*", re.MULTILINE | re.DOTALL)
 _REPR = re.compile(r"""(\w+)\((['"])(.*)\2,?\)""", re.DOTALL)
 _COMPLAINT = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|invalid", re.IGNORECASE)
 
@@ -29,7 +29,7 @@ _OPENS_AS_ERROR = re.compile(
       | error\ (?:(?!handling|logging|reporting|tracking)\w+ing|in|while|during|from|occurred)\b
       | error\s*$ | error\ -\ | \[error\] | <(?:tool_use_)?error> | fatal: | traceback\ \(most
       | an\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?occurred
-      | (?:[^\s:]{1,200}:\ ){1,2}(?:[^:\n]{1,200}:\ )?
+      | [\w/.-]{1,40}:\ (?:[^:\n]{1,200}:\ ){0,2}
         (?:command\ not\ found|no\ such\ file\ or\ directory|permission\ denied)
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -43,7 +43,7 @@ _IS_A_COMPLAINT = re.compile(
           | (?:http\ )?[45]\d\d\ (?:bad|unauthorized|forbidden|not\ found|too\ many|internal
                                    |service\ unavailable|gateway)
           | rate\ limit\ exceeded | connection\ refused
-        )\b.*\s*\Z""",
+        )\b.*+\s*+\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Most results hold none of the words that those two need, and this is far quicker to find.
@@ -128,9 +128,9 @@ def brief(text: str) -> str:
     if exited := _EXIT.fullmatch(last_line):
         return exit_message(exited[1], head)
     if _TRACEBACK in text:
-        before, _, stack = text.partition(_TRACEBACK)
-        raised = _RAISED.findall(stack)
-        text = before.strip() if _REPR.fullmatch(before.strip()) or not raised else raised[-1]
+        before, *_, stack = text.split(_TRACEBACK)
+        raised = _RAISED.search(stack)
+        text = raised[0] if raised and not _REPR.fullmatch(before.strip()) else before.strip()
     if written := _REPR.fullmatch(text):
         text = f"{written[1]}: {written[3]}"
     return _shorten(text) or NO_MESSAGE

@@ -86,9 +86,14 @@ def _complete(call: Call, other: Call) -> None:
     """Fill in what another account of the same call adds."""
     if call.result is None:
         call.result = other.result
-    if other.error and call.error in (None, NO_MESSAGE):
-        call.error = other.error
+    call.error = _telling(call.error, other.error)
     call.flagged |= other.flagged
+
+
+def _telling(error: str | None, other: str | None) -> str | None:
+    """The first of two accounts of an error, unless it is missing or a mere code."""
+    worded = (text for text in (error, other) if text and text != NO_MESSAGE and " " in text)
+    return next(worded, error or other)
 
 
 def _call_of(span: Span) -> Call:
@@ -100,10 +105,9 @@ def _call_of(span: Span) -> Call:
         output = first(reply, ("content", "parts"))
     call_id = span.call_id or identifier(reply.get("tool_call_id"))
     call = new_call(call_id, tool_name(span.name), arguments)
-    settle(call, result_text(output), flagged="content" in reply and is_flagged(reply))
-    if span.error:
-        call.flagged = True
-        call.error = call.error if span.error == NO_MESSAGE and call.error else span.error
+    flagged = bool(span.error) or ("content" in reply and is_flagged(reply))
+    settle(call, result_text(output), flagged)
+    call.error = _telling(span.error, call.error)
     return call
 
 

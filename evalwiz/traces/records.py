@@ -88,7 +88,8 @@ class Records:
                 if unfinished and (part := self._salvage(text[start:])):
                     yield part
                     return
-                done, found = start, _UNINDENTED.search(text, start + 1)
+                resume = len(text) if isinstance(error, RecursionError) else start + 1
+                done, found = start, _UNINDENTED.search(text, resume)
             else:
                 self._found_any = True
                 yield value

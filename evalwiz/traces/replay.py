@@ -33,6 +33,8 @@ class _Frame:
     """The error of its last failed child."""
     tool_error: str | None = None
     """The error of the last failed tool below it."""
+    wraps_calls: bool = False
+    """Whether a model call directly below it has told of tool calls."""
 
 
 class _Replay:
@@ -79,7 +81,10 @@ class _Replay:
         is_new = latest.prompt != current.prompt or (history and prompts[:-1] == self._prompts)
         # A history that the person was no party to belongs to a subagent or a planner.
         is_aside = history and current.prompt and current.prompt not in prompts
-        if from_person and is_new and not is_aside:
+        # Nor does a person speak between a tool call and the answer: a framework does.
+        at_work = self._ledger.requested_names and not (current.answer or current.error)
+        is_injected = at_work and current.prompt in prompts[:-1]
+        if from_person and is_new and not (is_aside or is_injected):
             self._prompts = prompts
             if current.prompt:
                 current.calls, self._ledger = self._ledger.calls(), Ledger()
@@ -99,7 +104,8 @@ class _Replay:
             self._add_tool(frame, parent)
             return
         if frame.told:
-            self._add_reply(span, frame.told, to_person=not frame.tool)
+            self._add_reply(frame, frame.told)
+            parent.wraps_calls |= span.kind == "model" and bool(frame.told.turn.calls)
         if span.error and not frame.tool and (is_root or span.kind != "noise"):
             self._conversation.fail(span.error)
 
@@ -114,13 +120,16 @@ class _Replay:
         if span.error and not copied:
             parent.tool_error = span.error
 
-    def _add_reply(self, span: Span, told: Conversation, *, to_person: bool) -> None:
+    def _add_reply(self, frame: _Frame, told: Conversation) -> None:
+        span = frame.span
         if span.output is not None:
             told.turn.answer = None
         add_messages(exchange(span.output, "assistant"), told)
         self._conversation.tools += told.tools
-        self._ledger.add_history(told.turn.calls)
-        if to_person and not span.error:
+        # Two tracers may record one model call, and give its tool calls different ids.
+        if not (span.kind == "model" and frame.wraps_calls):
+            self._ledger.add_history(told.turn.calls)
+        if not frame.tool:
             self._conversation.say(told.turn.answer or "")
             if span.kind == "model":
                 self._conversation.turn.error = None

@@ -52,8 +52,10 @@ class ChatReader:
 
 
 def is_conversation(values: list[object]) -> bool:
-    """Whether a bare list is one of messages."""
-    return any(message.get("role") != "system" for message in _messages(values[:10]))
+    """Whether a bare list is one of messages, and not one of requests and their responses."""
+    opening = values[:10]
+    has_messages = any(message.get("role") != "system" for message in _messages(opening))
+    return has_messages and not any("messages" in record for record in mappings(opening))
 
 
 def _body(record: Record, side: str) -> Record:

@@ -117,7 +117,8 @@ class _Rollout(Conversation):
             # The header goes, as its timings would make every repeat of a call look new.
             code, process, text = header["code"], header["process"], text[header.end() :]
         elif text.startswith('{"output"') and (data := mapping(decoded(text))):
-            code, text = mapping(data.get("metadata")).get("exit_code"), string(data.get("output"))
+            code = (mapping(data.get("metadata")) or data).get("exit_code")
+            text = text if code is None else string(data["output"])
         call = self.result(call_id, text, flagged=False)
         if process:
             call.error = None

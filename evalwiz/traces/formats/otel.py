@@ -8,7 +8,7 @@ from typing import Any
 
 from evalwiz.model.jsontext import Record
 from evalwiz.model.trace import Trace
-from evalwiz.traces.conventions import error_of, interpret
+from evalwiz.traces.conventions import Event, error_of, interpret
 from evalwiz.traces.fields import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Span
@@ -24,23 +24,45 @@ _BASE64_TRACE_ID = re.compile(r"[A-Za-z0-9+/]{22}==")
 
 class OtelReader:
     def __init__(self) -> None:
-        self._spans: dict[str, list[Span]] = defaultdict(list)
+        self._spans: dict[str, list[Record]] = defaultdict(list)
+        self._logged: dict[str, list[Event]] = defaultdict(list)
 
     def take(self, record: Record) -> bool:
         found = list(_spans_in(record))
-        for format_name, raw in found:
-            self._spans[format_name].append(_span(raw))
-        return bool(found)
+        for format_name, span in found:
+            self._spans[format_name].append(span)
+        logs = list(_leaves(record, ("resourceLogs",), ("scopeLogs",), "logRecords"))
+        for log in logs:
+            if span_id := _span_id(log.get("spanId")):
+                self._logged[span_id].append(_log_event(log))
+        return bool(found or logs)
 
     def traces(self) -> list[Trace]:
-        return [trace for name, spans in self._spans.items() for trace in traces_of(spans, name)]
+        return [
+            trace
+            for format_name, spans in self._spans.items()
+            for trace in traces_of((_span(raw, self._logged) for raw in spans), format_name)
+        ]
+
+
+def _leaves(
+    export: Record, resources: tuple[str, ...], scopes: tuple[str, ...], key: str
+) -> Iterator[Record]:
+    for resource in mappings(first(export, resources)):
+        for scope in mappings(first(resource, scopes)):
+            yield from mappings(scope.get(key))
+
+
+def _log_event(log: Record) -> Event:
+    """The GenAI conventions may put a span's messages in log records that name the span."""
+    details = attribute_map(log.get("attributes")) | mapping(_value(log.get("body")))
+    return string(log.get("eventName") or details.get("event.name")), details
 
 
 def _spans_in(record: Record) -> Iterator[tuple[str, Record]]:
     """The spans that a record is or holds, each with the name of its format."""
-    for resource in mappings(first(mapping(record.get("trace")) or record, _RESOURCES)):
-        for scope in mappings(first(resource, _SCOPES)):
-            yield from (("otlp", span) for span in mappings(scope.get("spans")))
+    for span in _leaves(mapping(record.get("trace")) or record, _RESOURCES, _SCOPES, "spans"):
+        yield "otlp", span
     for span in mappings(record.get("spans")) or [record]:
         if "operationName" in span and "traceID" in span:
             yield "jaeger", _from_jaeger(span)
@@ -56,16 +78,17 @@ def _is_flat(span: Record) -> bool:
     return bool(has_ids and "name" in span and (first(span, _START) or "attributes" in span))
 
 
-def _span(raw: Record) -> Span:
+def _span(raw: Record, logged: dict[str, list[Event]]) -> Span:
+    ids = mapping(raw.get("context")) | raw
+    span_id = _span_id(first(ids, _SPAN_ID))
     attributes = attribute_map(raw.get("attributes"))
     events = [
         (string(first(event, ("name", "event_name"))), attribute_map(event.get("attributes")))
         for event in mappings(first(raw, ("events", "span_events")))
     ]
-    span = interpret(string(raw.get("name")), attributes, events)
-    ids = mapping(raw.get("context")) | raw
+    span = interpret(string(raw.get("name")), attributes, events + logged.get(span_id, []))
     span.trace_id = _trace_id(first(ids, _TRACE_ID))
-    span.id = _span_id(first(ids, _SPAN_ID))
+    span.id = span_id
     span.parent_id = _span_id(first(raw, _PARENT_ID) or first(mapping(raw.get("parent")), _SPAN_ID))
     span.start = moment(first(raw, _START))
     span.error = error_of(*status_of(raw), attributes, events)

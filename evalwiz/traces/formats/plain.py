@@ -12,8 +12,10 @@ from evalwiz.traces.spans import Kind, Span
 
 _SUFFIX = r"(?:[.:/ ].*|[_-](?:run|call|turn|step|message|input|prompt|request|response))?"
 _NAMES: dict[Kind, re.Pattern[str]] = {
-    "step": re.compile(f"(?:(?:invoke_)?agent|user|prompt|assistant){_SUFFIX}", re.IGNORECASE),
-    "model": re.compile(f"(?:llm|model|chat){_SUFFIX}", re.IGNORECASE),
+    "step": re.compile(
+        f"(?:(?:invoke_)?agent|user|prompt){_SUFFIX}|run|turn|session|workflow", re.IGNORECASE
+    ),
+    "model": re.compile(f"(?:llm|model|chat|assistant){_SUFFIX}|answer", re.IGNORECASE),
 }
 
 
@@ -36,7 +38,9 @@ def _span(raw: Record, trace_id: str) -> Span:
     name, attributes = string(raw.get("name")), attribute_map(raw.get("attributes"))
     span = interpret(name, attributes, [])
     content = attributes | raw
-    if span.kind == "noise":
+    if tool := string(first(content, ("tool", "toolName", "tool_name"))):
+        span.kind, span.name = "tool", tool
+    elif span.kind == "noise":
         span.kind = _kind(string(first(raw, ("kind", "type")))) or _kind(name) or "tool"
     if span.input is None:
         span.input = first(content, ("input", "prompt"))
@@ -80,4 +84,6 @@ def _nested(spans: list[Span]) -> list[Span]:
             holder = span
         elif holder:
             span.parent_id = holder.id
+            if span.kind == "step":
+                span.kind = "model"  # With no prompt of its own, it can only reply.
     return spans
