@@ -25,7 +25,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("tool", "execute_tool"), "tool"),
     **dict.fromkeys(("llm", "chat", "call_llm", "generate_content", "generation"), "model"),
     **dict.fromkeys(("completion", "text_completion"), "model"),
-    **dict.fromkeys(("embedding", "embeddings", "reranker", "evaluator"), "noise"),
+    **dict.fromkeys(("embedding", "embeddings", "retriever", "reranker", "evaluator"), "noise"),
 }
 _TOOL_NAME = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _CALL_ID = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")

@@ -75,12 +75,17 @@ class Conversation:
 
     def trace(self, format_name: str) -> Trace:
         return Trace(
-            id=encodable(self.id) or digest(repr(self.turns)),
+            id=encodable(self.id) or digest(*map(_content, self.turns)),
             format=format_name,
             started_at=f"{self.start:%Y-%m-%dT%H:%M:%SZ}" if self.start else None,
             turns=[t for t in self.turns if t.prompt or t.calls or t.answer or t.error],
             tools=_definitions(self.tools),
         )
+
+
+def _content(turn: Turn) -> object:
+    calls = [(call.name, call.arguments, call.result) for call in turn.calls]
+    return turn.prompt, calls, turn.answer, turn.error
 
 
 def new_call(call_id: str, name: str, arguments: object) -> Call:

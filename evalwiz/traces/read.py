@@ -87,7 +87,7 @@ def _read(file: io.BufferedReader, source: str) -> Reading:
     warnings = records.warnings()
     traces = [trace for trace in found if trace.turns]
     if not traces:
-        raise NotATrace(f"{source}: {_why_not(bool(head), bool(found), bool(warnings))}")
+        raise NotATrace(f"{source}: {_why_not(bool(head), bool(found), records.fault_line)}")
     if not any(map(_has_content, traces)):
         message = f"has no prompts, answers, arguments or results; {_NO_CONTENT}"
         warnings.append(Problem("no-content", message, severity="warning", place=Place(source)))
@@ -123,11 +123,14 @@ def _has_content(trace: Trace) -> bool:
     )
 
 
-def _why_not(has_bytes: bool, recognised: bool, broken: bool) -> str:
-    if recognised:
+def _why_not(has_bytes: bool, recognised: bool, fault_line: int) -> str:
+    if fault_line:
+        cause = f"is broken, cut off or too deeply nested at line {fault_line}"
+    elif recognised:
         return f"is a trace with no prompts, answers, tool calls or errors; {_NO_CONTENT}"
-    cause = "is not a trace" + (", or its JSON is broken or too deeply nested" if broken else "")
-    return f"{cause if has_bytes else 'is empty'}. evalwiz reads: {'; '.join(READERS)}"
+    else:
+        cause = "is not a trace" if has_bytes else "is empty"
+    return f"{cause}. evalwiz reads: {'; '.join(READERS)}"
 
 
 @contextmanager

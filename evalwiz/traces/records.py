@@ -21,6 +21,8 @@ class Records:
     """Yields a stream's values one at a time, skipping what is broken and noting where."""
 
     def __init__(self, stream: TextIO, source: str) -> None:
+        self.fault_line = 0
+        """Where a value first turned out to be broken, cut off or too deep; 0 if none did."""
         self._stream = stream
         self._source = source
         self._lines_read = 0
@@ -85,6 +87,8 @@ class Records:
                     text, done = text[start:] + more, 0
                     found = _ADJOINING.match(text)
                     continue
+                at = getattr(error, "pos", start)
+                self.fault_line = self.fault_line or self._line_at(text, at)
                 if unfinished and (part := self._salvage(text[start:])):
                     yield part
                     return
@@ -115,8 +119,11 @@ class Records:
     def _skip(self, text: str, start: int, end: int) -> None:
         for line in _FILLED_LINE.finditer(text, start, end):
             if not self._skipped:
-                self._first_skipped = self._lines_read - text.count("\n", line.start(), -1)
+                self._first_skipped = self._line_at(text, line.start())
             self._skipped += 1
+
+    def _line_at(self, text: str, position: int) -> int:
+        return self._lines_read - text.count("\n", position, -1)
 
 
 def _fails_in_last_line(error: Exception, text: str) -> bool:

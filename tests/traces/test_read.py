@@ -138,3 +138,8 @@ def test_bytes_that_are_not_utf8_get_a_warning(tmp_path):
 def test_arguments_are_decoded_to_storable_data(given, expected):
     item = {"type": "function_call", "call_id": "c", "name": "run", "arguments": given}
     assert read_text(json.dumps([item]), "log").traces[0].calls[0].arguments == expected
+
+
+def test_a_broken_document_is_refused_by_line():
+    with pytest.raises(NotATrace, match=r"broken.* at line 3"):
+        read_text('{\n "traceId": "t",\n "spans": [,]\n}\n', "log")

@@ -17,7 +17,12 @@ from evalwiz.traces.fields import (
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error, tool_name
 
-_KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool", "EMBEDDING": "noise"}
+_KINDS: dict[str, Kind] = {
+    "GENERATION": "model",
+    "TOOL": "tool",
+    "EMBEDDING": "noise",
+    "RETRIEVER": "noise",
+}
 _START = ("startTime", "start_time")
 
 

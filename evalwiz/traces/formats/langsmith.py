@@ -6,7 +6,12 @@ from evalwiz.traces.fields import first, identifier, mapping, mappings, moment, 
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error
 
-_KINDS: dict[str, Kind] = {"llm": "model", "tool": "tool", "embedding": "noise"}
+_KINDS: dict[str, Kind] = {
+    "llm": "model",
+    "tool": "tool",
+    "embedding": "noise",
+    "retriever": "noise",
+}
 _MAX_ANCESTORS = 200
 
 
