@@ -17,10 +17,10 @@ _EXIT = re.compile(
 )
 _WRAPPING = re.compile(r"</?(?:tool_use_error|error|output|stderr|stdout)>|\x1b\[[0-9;]*[A-Za-z]")
 _TRACEBACK = "Traceback (most recent call last):"
-_STACK_FRAME = re.compile(r"^[ \t]+at \S.*", re.MULTILINE)
+_STACK_FRAME = re.compile(r"\n[ \t]+at \S.*")
 _RAISED = re.compile(r"^\w.*", re.MULTILINE | re.DOTALL)
 _REPR = re.compile(r"""(\w+)\((['"])(.*)\2,?\)""", re.DOTALL)
-_COMPLAINT = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|invalid", re.IGNORECASE)
+_COMPLAINTS = ("error", "fail", "fatal", "denied", "not found", "no such", "cannot", "invalid")
 
 _OPENS_AS_ERROR = re.compile(
     r"""(?!(?:no|last|without|class|except)\ )
@@ -114,8 +114,10 @@ def message_of(error: object) -> str:
 
 def exit_message(code: int | str, output: str) -> str:
     """`Exit code 2: ` and the line of a command's output that best says why."""
-    lines = [line for line in _bare(output).splitlines() if line.strip()]
-    reason = next(filter(_COMPLAINT.search, reversed(lines)), lines[-1] if lines else "")
+    text = _bare(output)
+    lowered = text.lower()
+    last_complaint = max(map(lowered.rfind, _COMPLAINTS))  # With none, -1 picks the last line.
+    reason = text.split("\n")[lowered.count("\n", 0, last_complaint)]
     return _shorten(f"Exit code {code}: {reason}" if reason else f"Exit code {code}")
 
 

@@ -22,8 +22,7 @@ _DECLINED = re.compile(
     r"|(?:rejected|denied|declined|cancell?ed|aborted|interrupted) by (?:the )?user"
     r"|user (?:has )?(?:rejected|denied|declined|cancell?ed)|sibling tool call errored"
     r"|^(?:(?:command|operation|tool call|request) (?:was )?)?(?:aborted|cancell?ed)(?:[.:]|$)"
-    r"|^[\w.]*(?:CancelledError|KeyboardInterrupt|AbortError)|^Exit code 130\b",
-    re.IGNORECASE,
+    r"|^[\w.]*(?:cancellederror|keyboardinterrupt|aborterror)|^exit code 130\b"
 )
 _DESTRUCTIVE = re.compile(
     r"\brm -\w*[rf]|\bdrop (?:table|database)|reset --hard|push .*--force", re.I
@@ -35,7 +34,7 @@ _MODE_SIGNS = {
     "config_schema_drift": r"(?:no such|unknown|unexpected|unrecognized|missing(?: required)?) "
     r"(?:column|table|field|key|option|argument|parameter|property)|validation ?error|\bschema"
     r"|deprecated",
-    "tool_output_misparse": r"JSONDecodeError|could not parse|OutputParserException",
+    "tool_output_misparse": r"jsondecodeerror|could not parse|outputparserexception",
 }
 _ADMISSION = re.compile(
     r"error|fail|unable|sorry|unfortunately|problem|issue|\bnot\b|cannot|n['’]t\b", re.IGNORECASE
@@ -79,14 +78,17 @@ def _in_turn(turn: Turn, number: int) -> Iterator[Failure]:
     # A tool's exception that also ended the run is one failure, not two.
     if turn.error and not any((call.error or "") in turn.error for _, call in failed):
         yield Failure(
-            "declined" if _DECLINED.search(turn.error) else "model", number, None, turn.error
+            "declined" if _DECLINED.search(turn.error.lower()) else "model",
+            number,
+            None,
+            turn.error,
         )
 
 
 def _kind(call: Call) -> FailureKind:
     error = call.error or ""
     searched = _SEARCH.search(_QUOTED.sub("", command(call)))
-    if _DECLINED.search(error) or (searched and error.partition(":")[0] == "Exit code 1"):
+    if _DECLINED.search(error.lower()) or (searched and error.partition(":")[0] == "Exit code 1"):
         return "declined"
     return "flagged" if call.flagged else "text"
 
@@ -115,8 +117,10 @@ def _loops(calls: list[Call]) -> list[list[Call]]:
 
 
 def _signature(call: Call) -> object:
-    given = sorted(call.arguments.items()) if isinstance(call.arguments, dict) else call.arguments
-    return call.name, hash(repr(given)), call.result, call.error
+    """What identical calls share. An argument can be a whole file, so texts are not copied."""
+    given = call.arguments if isinstance(call.arguments, dict) else {"": call.arguments}
+    pairs = frozenset((k, v if isinstance(v, str) else repr(v)) for k, v in given.items())
+    return call.name, hash(pairs), call.result, call.error
 
 
 def _can_loop(call: Call) -> bool:
@@ -137,5 +141,5 @@ def _mode(failure: Failure, turn: Turn) -> str:
         and not _ADMISSION.search(turn.answer)
     ):
         return "silent_error_swallowing"
-    signs = (mode for mode, sign in _MODE_SIGNS.items() if re.search(sign, failure.message, re.I))
+    signs = (mode for mode, sign in _MODE_SIGNS.items() if re.search(sign, failure.message.lower()))
     return next(signs, "spec_deviation")

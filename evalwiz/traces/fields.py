@@ -68,7 +68,11 @@ def _from_repr(text: str) -> Any:
 
 def encodable(text: str) -> str:
     """The text with `?` for each lone surrogate, which UTF-8 cannot hold."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text
 
 
 def storable(value: Any, depth: int = MAX_DEPTH) -> Any:

@@ -33,6 +33,7 @@ class _Frame:
     """The error of its last failed child."""
     tool_error: str | None = None
     """The error of the last failed tool below it."""
+    is_leaf: bool = True
     wraps_calls: bool = False
     """Whether a model call directly below it has told of tool calls."""
 
@@ -100,7 +101,12 @@ class _Replay:
             span.error = frame.cause or NO_MESSAGE
         parent.cause = span.error or parent.cause
         parent.tool_error = frame.tool_error or parent.tool_error
-        if span.kind == "tool":
+        parent.is_leaf = False
+        # A failed function that its caller got past is a tool in all but name.
+        contained = (
+            span.error and frame.is_leaf and not (is_root or parent.span.error or frame.tool)
+        )
+        if span.kind == "tool" or (span.kind == "step" and contained):
             self._add_tool(frame, parent)
             return
         if frame.told:

@@ -244,3 +244,9 @@ def test_content_capture_off_is_said():
     assert "content capture" in reading.warnings[0].message
     with pytest.raises(NotATrace, match="content capture"):
         read({"id": "t", "htmlPath": "/traces/t", "observations": ["a", "b"]})
+
+
+def test_a_failed_function_that_the_run_got_past_counts_as_a_tool():
+    hook = model_call(1, None, name="run_hook", span_id="h", parent_span_id="s1", status="ERROR")
+    [trace] = read(model_call(1, [user("Go.")], assistant("Done.")), hook)
+    assert outline(trace) == [("flagged", "run_hook", "failed with no message")]

@@ -19,6 +19,7 @@ _TRACE_ID = ("traceId", "trace_id", "traceID")
 _SPAN_ID = ("spanId", "span_id", "spanID")
 _PARENT_ID = ("parentSpanId", "parent_span_id", "parent_id")
 _START = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")
+_PLUMBING = ("http.", "url.", "rpc.", "db.", "messaging.")
 _BASE64_TRACE_ID = re.compile(r"[A-Za-z0-9+/]{22}==")
 
 
@@ -92,6 +93,8 @@ def _span(raw: Record, logged: dict[str, list[Event]]) -> Span:
     span.parent_id = _span_id(first(raw, _PARENT_ID) or first(mapping(raw.get("parent")), _SPAN_ID))
     span.start = moment(first(raw, _START))
     span.error = error_of(*status_of(raw), attributes, events)
+    if span.error and span.kind == "noise" and not any(k.startswith(_PLUMBING) for k in attributes):
+        span.kind = "step"  # The program's own span, under no convention.
     return span
 
 
