@@ -16,7 +16,9 @@ MAX_RECORD_BYTES = 4_000_000
 MAX_DEPTH = 64
 MAX_FILE_BYTES = 1_000_000_000
 
-_NOT_SPACE = re.compile(r"\S")
+TOO_LARGE = Problem("limit", "is past the limit of 4 MB for a record; shorten it")
+TOO_DEEP = Problem("limit", f"is nested past the limit of {MAX_DEPTH} levels; flatten it")
+
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -52,30 +54,70 @@ def syntax_problem(error: ValueError, start: Place) -> Problem:
     if cause.startswith("Detected duplicate key"):
         message = f"repeats the JSON key {cause.split('key ', 1)[1]}; keep one of the two"
     elif cause.startswith("recursion limit"):
-        message = f"is nested past the limit of {MAX_DEPTH} levels; flatten it"
+        message = TOO_DEEP.message
     else:
         message = f"is not valid JSON ({cause}, column {column}); correct it there"
     return Problem("broken-line", message, place=Place(start.file, (start.line or 1) + line - 1))
 
 
-def split_values(text: str) -> Iterator[tuple[int, str]]:
-    """Cut JSON values that follow one another apart, giving each with its offset.
+def split_values(text: str, *, commas: bool = False) -> Iterator[tuple[int, str]]:
+    """Cut JSON values that follow one another apart, giving each with its line number.
 
-    Where the text stops being JSON, the rest is the last piece, for `parse` to explain.
+    What is not JSON is a piece too, for `parse` to explain. A broken object ends where the next
+    line starts one, so that each bad line of a file is reported.
     """
-    decoder, end = json.JSONDecoder(), 0
-    while found := _NOT_SPACE.search(text, end):
+    decoder, next_value = json.JSONDecoder(), re.compile(r"[^\s,]" if commas else r"\S")
+    start, end, line = 0, 0, 1
+    while found := next_value.search(text, end):
+        line += text.count("\n", start, found.start())
         start = found.start()
         try:
             end = decoder.raw_decode(text, start)[1]
         except (ValueError, RecursionError):
-            end = len(text)
-        yield start, text[start:end]
+            end = len(text) if text[start] == "[" else text.find("\n{", start) % (len(text) + 1)
+        yield line, text[start:end]
+
+
+def records_in(text: str, source: str, problems: list[Problem]) -> Iterator[tuple[Place, Any]]:
+    """The records in one object, an array or JSON Lines. What is broken goes to `problems`."""
+    for line, piece in split_values(text):
+        try:
+            value = parse(piece.encode(errors="surrogatepass"))
+        except ValueError as error:
+            problems.append(syntax_problem(error, Place(source, line)))
+            continue
+        if isinstance(value, list):
+            lines = (line + inner - 1 for inner, _ in split_values(piece[1:-1], commas=True))
+            yield from zip((Place(source, number) for number in lines), value, strict=True)
+        else:
+            yield Place(source, line), value
 
 
 def compact(value: Any) -> str:
     """One line of JSON, which stays one line under every definition of a line break."""
     return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
+
+
+def unstorable(value: Any) -> Problem | None:
+    """Why a value could not be stored as a record and read back, if it could not."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        nested = (
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        )
+        level = [inner for items in nested for inner in items if isinstance(inner, dict | list)]
+        if not level:
+            break
+    else:
+        return TOO_DEEP
+    try:
+        return TOO_LARGE if len(compact(value).encode()) > MAX_RECORD_BYTES else None
+    except UnicodeEncodeError:
+        return Problem("encoding", "holds text that is not valid UTF-8; type it again")
+    except (TypeError, ValueError) as error:
+        return Problem("schema", f"holds a value that JSON cannot store ({error}); make it text")
 
 
 def digest(*values: Any) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from evalwiz.model.secrets import mask
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -35,11 +37,19 @@ class Problem:
 
     @property
     def text(self) -> str:
-        """The field and the message, without the place."""
-        return f"{self.field}: {self.message}" if self.field else self.message
+        """The field and the message, without the place, and never with a credential."""
+        return str(mask(f"{self.field}: {self.message}" if self.field else self.message))
 
     def __str__(self) -> str:
         return f"{self.place}: {self.text}" if self.place.file else self.text
+
+
+def warning(rule: str, message: str, field: str = "") -> Problem:
+    return Problem(rule, message, field, "warning")
+
+
+def errors(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.severity == "error"]
 
 
 class EvalwizError(Exception):
@@ -48,4 +58,7 @@ class EvalwizError(Exception):
     def __init__(self, message: str = "", problems: Iterable[Problem] = ()) -> None:
         self.message = message
         self.problems = list(problems)
-        super().__init__("\n".join([*map(str, self.problems), message]).strip())
+        super().__init__(message)
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self.problems), mask(self.message)]).strip()

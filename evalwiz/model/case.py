@@ -1,0 +1,136 @@
+"""The one value that both kinds of case become, so that all later steps are written once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get, is_empty
+from evalwiz.model.problems import NOWHERE, Place
+from evalwiz.model.tool import ANY_TOOL
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Message, Output
+
+Kind = Literal["behaviour", "golden"]
+
+CHECKS_PATH: dict[Kind, str] = {"behaviour": "expected", "golden": "metadata.checks"}
+TAGS_PATH: dict[Kind, str] = {"behaviour": "metadata.tags", "golden": "labels"}
+CATEGORY_PATH: dict[Kind, str] = {"behaviour": "metadata.category", "golden": "failure_mode"}
+SUBSTRING_CHECKS = frozenset({"output_contains", "output_not_contains"})
+NEGATIVE_CHECKS = frozenset({"tools_not_called", "output_not_contains", "max_tool_calls"})
+_REQUIRING = ("tools_called", "tools_succeed", "tool_args")
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: str
+    kind: Kind
+    messages: list[Message]
+    checks: Record
+    """Each check that is given, by its field, and the team's own expectations."""
+    rubric: str | None
+    """What a judge grades: a behaviour case's rubric, or a golden case's `expected`."""
+    record: Record
+    place: Place = NOWHERE
+
+    @classmethod
+    def of(cls, record: Record, kind: Kind, place: Place = NOWHERE) -> Case:
+        """The case that a valid record describes."""
+        if kind == "golden":
+            prompt = {"role": "user", "content": record["input"]}
+            messages = [*get(record, "metadata.history", []), prompt]
+            expected, rubric = get(record, "metadata.checks", {}), record["expected"]
+        else:
+            messages, expected = record["input"]["messages"], record["expected"]
+            rubric = expected.get("rubric")
+        checks = {k: v for k, v in expected.items() if k != "rubric" and (v or not is_empty(v))}
+        return cls(record["id"], kind, messages, checks, rubric, record, place)
+
+    @property
+    def prompt(self) -> str:
+        return self.messages[-1]["content"]
+
+    @property
+    def category(self) -> str:
+        """A behaviour case's category, or a golden case's failure mode."""
+        return str(get(self.record, CATEGORY_PATH[self.kind]))
+
+    @property
+    def tags(self) -> list[str]:
+        return list(get(self.record, TAGS_PATH[self.kind], []))
+
+    @property
+    def captured_output(self) -> Output | None:
+        return self.record.get("output") if self.kind == "golden" else None
+
+    @property
+    def required_tools(self) -> list[str]:
+        return required_tools(self.checks)
+
+    @property
+    def forbidden_tools(self) -> list[str]:
+        return list(self.checks.get("tools_not_called", ()))
+
+    @property
+    def own_fields(self) -> Record:
+        """The team's own top-level fields, such as `setup`."""
+        from evalwiz.model.fields import KNOWN
+
+        return {k: v for k, v in self.record.items() if k not in KNOWN[self.kind][""]}
+
+    @property
+    def agent_input(self) -> Record:
+        """All that an agent is told, which is nothing of what is expected."""
+        own = {
+            k: v for k, v in self.own_fields.items() if k not in ("output", "observed", "messages")
+        }
+        return {"id": self.id, "messages": self.messages, **own}
+
+    def field(self, check: str) -> str:
+        """Where a check stands in the record."""
+        return f"{CHECKS_PATH[self.kind]}.{check}"
+
+
+def kind_of(record: Any) -> Kind:
+    """A new record is golden if it has a field that only golden cases have."""
+    golden = isinstance(record, dict) and ("failure_mode" in record or "observed" in record)
+    return "golden" if golden else "behaviour"
+
+
+def prompt_of(record: Any) -> str:
+    """The prompt of a record of either kind, valid or not; empty if it has none."""
+    try:
+        given = record["input"]
+        prompt = given if isinstance(given, str) else given["messages"][-1]["content"]
+    except (LookupError, TypeError):
+        return ""
+    return prompt if isinstance(prompt, str) else ""
+
+
+def named_tools(
+    checks: Any, fields: tuple[str, ...] = (*_REQUIRING, "tools_not_called")
+) -> list[str]:
+    """The tools that checks name, each once. The checks need not be valid."""
+    names: dict[str, None] = {}
+    for field in fields if isinstance(checks, dict) else ():
+        if isinstance(items := checks.get(field), list):
+            for item in items:
+                name = item.get("name") if isinstance(item, dict) else item
+                if isinstance(name, str) and name != ANY_TOOL:
+                    names[name] = None
+    return list(names)
+
+
+def required_tools(checks: Any) -> list[str]:
+    """The tools that must be called, by any check."""
+    return named_tools(checks, _REQUIRING)
+
+
+def grading_for(expected: Record) -> str:
+    """The `grading` under which another runner would grade all of these expectations."""
+    given = {name for name, value in expected.items() if not is_empty(value)}
+    if "rubric" in given:
+        return "rubric"
+    return "contains" if given <= SUBSTRING_CHECKS else "deterministic"

@@ -1,0 +1,179 @@
+"""The shapes of what is stored. Pydantic validates them, and `schemas/` is generated from them.
+
+They are typed dicts, not models, so that a record stays the JSON that the person wrote, with the
+team's own fields in it.
+"""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, NotRequired, Required
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+from evalwiz.model.times import utc_time
+from evalwiz.model.vocabulary import CATEGORIES, DIFFICULTIES, FAILURE_MODES, GRADINGS, SOURCES
+
+NOT_BLANK = r"\S"
+NAME = r"^\S(.*\S)?$"
+ONE_LINE = r"^[^\r\n]*\S[^\r\n]*$"
+CASE_ID = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
+KEBAB_CASE = r"^[a-z0-9]+(-[a-z0-9]+)*$"
+
+_open = with_config(ConfigDict(strict=True, extra="allow"))
+_closed = with_config(ConfigDict(strict=True, extra="forbid"))
+
+
+def _about(description: str, **limits: Any) -> Any:
+    return Field(description=description, **limits)
+
+
+def _one_of(words: Iterable[str], description: str) -> Any:
+    """A keyword. Settings can add to some, so `validation` checks them all, not pydantic."""
+    return Field(description=description, json_schema_extra={"enum": list(words)})
+
+
+Text = Annotated[str, Field(pattern=NOT_BLANK)]
+Texts = Annotated[list[Text], Field(min_length=1)]
+Name = Annotated[str, Field(pattern=NAME)]
+Names = Annotated[list[Name], Field(min_length=1)]
+
+
+@_open
+class Message(TypedDict):
+    """One turn of a conversation."""
+
+    role: Annotated[Literal["user", "assistant", "system"], _about("Who speaks.")]
+    content: Annotated[str, _about("What is said.")]
+
+
+@_open
+class Input(TypedDict):
+    """What the agent is given."""
+
+    messages: Annotated[list[Message], _about("The turns; the last is the user's.", min_length=1)]
+
+
+@_closed
+class ExpectedCall(TypedDict):
+    """A call that must be made."""
+
+    name: Annotated[Name, _about("The tool.")]
+    arguments: Annotated[dict[str, Any], _about("Objects match as subsets, lists exactly.")]
+
+
+@_open
+class Checks(TypedDict, total=False):
+    """What must hold. Any other field is the team's own, scored by the signal of its name."""
+
+    tools_called: Annotated[Names, _about("Each is called, in any order.")]
+    tools_not_called: Annotated[Names, _about('None is called; ["*"] means no tool at all.')]
+    tool_args: Annotated[
+        list[ExpectedCall], _about("Each is matched by a call of its own.", min_length=1)
+    ]
+    tools_succeed: Annotated[Names, _about("Each is called, and never ends in an error.")]
+    max_tool_calls: Annotated[int, _about("There are at most this many calls.", ge=0)]
+    output_contains: Annotated[Texts, _about("The answer holds each, in any letter case.")]
+    output_not_contains: Annotated[Texts, _about("The answer holds none. Spaces count.")]
+    json_schema: Annotated[dict[str, Any], _about("The answer is JSON, valid under this schema.")]
+    ci_signals: Annotated[Names, _about("Each of these signals of the output is true.")]
+
+
+@_open
+class Expected(Checks, total=False):
+    """The checks and the rubric: at least one. Any other field is an expectation of the team's."""
+
+    rubric: Annotated[Text, _about("What makes a correct response, for a judge to grade.")]
+
+
+@_open
+class Metadata(TypedDict, total=False):
+    """How the case is filed."""
+
+    category: Required[Annotated[str, _one_of(CATEGORIES, "What the case tests.")]]
+    tags: Annotated[list[Name], _about("Free words to filter by.")]
+    difficulty: Annotated[str, _one_of(DIFFICULTIES, "How hard it is for an agent.")]
+    source: Annotated[str, _one_of(SOURCES, "Where the case came from.")]
+    notes: Annotated[Text, _about("Anything that a later reader should know.")]
+    imported: Annotated[Any, _about("What an import had no other place for.")]
+
+
+@_open
+class BehaviourCase(TypedDict):
+    """What the agent should do: one line of cases.jsonl."""
+
+    id: Annotated[str, _about("Unique in any letter case.", pattern=CASE_ID, max_length=200)]
+    input: Input
+    expected: Expected
+    grading: Annotated[str, _one_of(GRADINGS, "For other runners; evalwiz scores everything.")]
+    metadata: Metadata
+
+
+@_open
+class ToolCall(TypedDict, total=False):
+    """A call that the agent made."""
+
+    name: Required[Annotated[Name, _about("The tool.")]]
+    arguments: Annotated[Any, _about("An object, or free text.")]
+    result: Annotated[Any, _about("What the tool gave back; only the judge reads it.")]
+    error: Annotated[str, _about("The message, if the call failed.")]
+
+
+def _without_nulls(value: Any, bare: str) -> Any:
+    """A bare string stands for the field `bare`; null, or an empty error, is not given."""
+    if isinstance(value, str):
+        return {bare: value}
+    if not isinstance(value, dict) or (None not in value.values() and value.get("error", True)):
+        return value
+    return {k: v for k, v in value.items() if v is not None and (v or k != "error")}
+
+
+def _or_bare(shape: type, field: str) -> BeforeValidator:
+    return BeforeValidator(lambda v: _without_nulls(v, field), json_schema_input_type=str | shape)
+
+
+@_open
+class Output(TypedDict, total=False):
+    """What the agent did. A bare string stands for its text."""
+
+    text: Annotated[str, _about("The agent's answer.")]
+    tool_calls: Annotated[
+        list[Annotated[ToolCall, _or_bare(ToolCall, "name")]],
+        _about("The calls made; a bare name will do. Absent means unknown, [] means none."),
+    ]
+    signals: Annotated[dict[str, bool], _about("Named facts, such as CI results.")]
+    error: Annotated[str, _about("Set when the agent crashed or timed out.")]
+    input_digest: Annotated[str, _about("Written by `run`: what the agent was given.")]
+    before_masking: Annotated[
+        dict[str, dict[str, str]], _about("Results from before masking, by the check's digest.")
+    ]
+
+
+AnyOutput = Annotated[Output, _or_bare(Output, "text")]
+
+
+@_open
+class GoldenMetadata(TypedDict, total=False):
+    """Free-form, but for the fields named here."""
+
+    checks: Checks
+    history: Annotated[list[Message], _about("The turns before `input`.")]
+
+
+@_open
+class GoldenCase(TypedDict):
+    """A failure that really happened: one line of golden.jsonl."""
+
+    id: Annotated[str, _about("Unique, in kebab-case.", pattern=KEBAB_CASE, max_length=200)]
+    failure_mode: Annotated[str, _one_of(FAILURE_MODES, "How the agent failed.")]
+    title: Annotated[str, _about("The failure in one line.", pattern=ONE_LINE, max_length=200)]
+    source: Annotated[Text, _about("The incident's conversation, PR, ticket, commit or trace.")]
+    input: Annotated[Text, _about("The task.")]
+    expected: Annotated[Text, _about("The right behaviour.")]
+    observed: Annotated[Text, _about("What happened.")]
+    labels: NotRequired[Annotated[list[Name], _about("Free words to filter by.")]]
+    created_at: Annotated[str, _about("When it happened, in UTC."), AfterValidator(utc_time)]
+    output: NotRequired[Annotated[AnyOutput, _about("The output captured with the case.")]]
+    metadata: NotRequired[GoldenMetadata]
+
+
+SHAPES: dict[str, Any] = {"case": BehaviourCase, "golden": GoldenCase, "output": AnyOutput}

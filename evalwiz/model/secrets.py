@@ -1,0 +1,103 @@
+"""Finding and masking credentials, home folders and e-mail addresses."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+_MARK = "[masked:"
+
+_PROVIDER_KEYS = (
+    r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{20,}",
+    r"sk-(?:[a-z]{2,8}-)?[A-Za-z0-9]{20}[\w-]*",
+    r"(?:[sr]k_live|[sr]k_test|whsec|gh[pousr]|hf|gsk|r8|npm|dop_v1|shpat)_[A-Za-z0-9]{20,}",
+    r"(?:github_pat|lsv2_[ps][tk])_\w{20,}",
+    r"(?:xai|pplx|tvly|tvly-dev)-[A-Za-z0-9]{24,}",
+    r"(?:glpat-|pypi-AgE|AIza|ya29\.|GOCSPX-)[\w-]{20,}",
+    r"(?:xox[abeprs]|xapp)-\d[\w-]{10,}",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"SG\.[\w-]{16,}\.[\w-]{16,}",
+    r"hooks\.slack\.com/services/[\w/]{20,}",
+)
+_SECRET_NAME = r"(?i:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|(?:access|auth|api|refresh)[_-]?token)|_TOKEN"  # noqa: E501
+_IS = r"""\\?["']?[ ]?[=:][ ]?\\?["']?"""
+_HAS_DIGIT = r"(?=[^\s\"',;]{0,64}\d)"
+
+# Each shape's one named group is the part to hide.
+_CREDENTIALS = (
+    r"(?P<private_key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
+    r"(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
+    rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?P<api_key>{'|'.join(_PROVIDER_KEYS)})",
+    r"(?<![\w-])(?P<jwt>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})",
+    rf"[Bb]earer (?P<bearer_token>(?:{_HAS_DIGIT}|(?=[a-zA-Z]{{24}}))[\w.~+/-]{{16,}}=*)",
+    rf"[Aa]uthorization{_IS}Basic (?P<basic_auth>[A-Za-z0-9+/]{{8,}}=*)",
+    r"://[^\s/:@]{0,64}:(?P<url_password>(?![$<{*\[])[^\s/]{1,128})@",
+    rf"(?:{_SECRET_NAME}){_IS}(?P<secret>{_HAS_DIGIT}[\w.~+/-]{{16,}}=*)",
+    rf"(?i:passw(?:or)?d){_IS}(?P<password>{_HAS_DIGIT}(?![$<{{\[])[^\s\"',;\\]{{7,}})",
+)
+_HOME = (
+    r"(?<![\w.~-])(?P<home>(?:/mnt/[a-z]|/var)?/(?:home|Users)/[\w.-]+|/root(?![\w.-])"
+    r"|[A-Za-z]:[\\/]+Users[\\/]+(?:[\w. -]{1,40}(?=[\\/])|[\w.-]+)|(?<=/)-(?:home|Users)-\w+)"
+)
+_EMAIL = r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,})"
+
+
+@cache
+def _pattern(*, homes: bool = False, emails: bool = False) -> re.Pattern[str]:
+    shapes = list(_CREDENTIALS)
+    if homes:
+        shapes.append(_HOME)
+        if (own := os.path.expanduser("~")).count(os.sep) > 1:
+            shapes.append(rf"(?P<own_home>{re.escape(own)})(?![\w-])")
+    if emails:
+        shapes.append(_EMAIL)
+    return re.compile("|".join(shapes))
+
+
+def _hide(found: re.Match[str]) -> str:
+    kind = str(found.lastgroup)
+    before, after = (
+        found.string[found.start() : found.start(kind)],
+        found.string[found.end(kind) : found.end()],
+    )
+    return f"{before}{_MARK}{kind.removeprefix('own_').replace('_', '-')}]{after}"
+
+
+def mask(value: Any, *, homes: bool = False, emails: bool = False) -> Any:
+    """A copy of a JSON value with its credentials hidden, and more if asked."""
+    pattern = _pattern(homes=homes, emails=emails)
+
+    def masked(item: Any, name: str = "") -> Any:
+        if isinstance(item, dict):
+            return {masked(key): masked(inner, key) for key, inner in item.items()}
+        if isinstance(item, list):
+            return [masked(inner) for inner in item]
+        if not isinstance(item, str):
+            return item
+        # A field's name can be all that shows its value to be a secret.
+        label = f"{name}=" if name and not pattern.search(name) else ""
+        return pattern.sub(_hide, label + item).removeprefix(label)
+
+    return masked(value)
+
+
+def is_masked(value: Any) -> bool:
+    return _MARK in str(value)
+
+
+def credentials(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """The field and the kind of each credential in a JSON value."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            field = f"{path}.{key}" if path else key
+            if isinstance(inner, str):
+                yield from credentials(f"{key}={inner}", field)
+            else:
+                yield from credentials(key, field)
+                yield from credentials(inner, field)
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from credentials(inner, f"{path}[{index}]")
+    elif isinstance(value, str) and (found := _pattern().search(value)):
+        yield path, str(found.lastgroup).replace("_", " ")

@@ -1,0 +1,72 @@
+"""What `evalwiz.toml` can say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from evalwiz.model.problems import Problem
+from evalwiz.model.vocabulary import CATEGORIES, FAILURE_MODES, nearest
+
+
+@dataclass(frozen=True)
+class Settings:
+    cases: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    failure_modes: tuple[str, ...] = ()
+    extra_fields: tuple[str, ...] = ()
+    lint_ignore: tuple[str, ...] = ()
+    agent: str = ""
+    sandboxed: bool = False
+    judge_model: str = ""
+
+    @cached_property
+    def all_categories(self) -> dict[str, str]:
+        """Each category with its meaning."""
+        return _with_own(CATEGORIES, self.categories)
+
+    @cached_property
+    def all_failure_modes(self) -> dict[str, str]:
+        """Each failure mode with its meaning."""
+        return _with_own(FAILURE_MODES, self.failure_modes)
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Settings)}
+_WANTED = {
+    tuple: 'a list of texts, such as ["a", "b"]',
+    str: "text in quotes",
+    bool: "true or false",
+}
+
+
+def settings_from(table: dict[str, Any]) -> tuple[Settings, list[Problem]]:
+    """Checked by hand, because the interview's first question does not wait for pydantic."""
+    values = {name: _as_setting(name, value) for name, value in table.items()}
+    problems = list(_problems(values))
+    return Settings() if problems else Settings(**values), problems
+
+
+def _as_setting(name: str, value: Any) -> Any:
+    if isinstance(value, str) and _DEFAULTS.get(name) == ():
+        return (value,)
+    if isinstance(value, list) and all(isinstance(item, str) and item for item in value):
+        if name == "agent":
+            import shlex
+
+            return shlex.join(value)
+        return tuple(value)
+    return value
+
+
+def _problems(values: dict[str, Any]) -> Iterator[Problem]:
+    for name, value in values.items():
+        if name not in _DEFAULTS:
+            guess = nearest(name, _DEFAULTS, edits=3)
+            remedy = f"did you mean {guess}?" if guess else f"they are {', '.join(_DEFAULTS)}"
+            yield Problem("settings", f"is not a setting; {remedy}", name)
+        elif type(value) is not type(_DEFAULTS[name]):
+            yield Problem("settings", f"must be {_WANTED[type(_DEFAULTS[name])]}", name)
+
+
+def _with_own(built_in: dict[str, str], own: tuple[str, ...]) -> dict[str, str]:
+    return built_in | {word: "this project's own" for word in own if word not in built_in}

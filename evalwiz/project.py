@@ -1,0 +1,157 @@
+"""The evals folder: finding it, its settings, its tool list, and which files hold cases."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from evalwiz.model import jsontext
+from evalwiz.model.case import Kind
+from evalwiz.model.problems import EvalwizError, Place, Problem
+from evalwiz.model.settings import Settings, settings_from
+from evalwiz.model.tool import Tool
+from evalwiz.model.toollist import tools_from
+
+CASES = "cases.jsonl"
+GOLDEN = "golden.jsonl"
+CANDIDATES = "candidates.jsonl"
+BASELINE = "baseline.json"
+OUTPUTS = "outputs"
+TOOLS = "tools.json"
+SETTINGS = "evalwiz.toml"
+TEAM_SCHEMA = "case.schema.json"
+PRIVATE = ".evalwiz"
+
+
+@dataclass(frozen=True)
+class Project:
+    """One evals folder, which need not exist yet. Its files are read when first needed."""
+
+    root: Path
+
+    @classmethod
+    def find(cls, directory: str | os.PathLike[str] | None = None) -> "Project":
+        """The given folder, else EVALWIZ_DIR, else the nearest evals/ up to the git root."""
+        if chosen := directory or os.environ.get("EVALWIZ_DIR"):
+            root = Path(os.path.abspath(os.path.expanduser(chosen)))
+        else:
+            here = Path.cwd()
+            upward = [here, *here.parents]
+            top = next((i for i, folder in enumerate(upward) if (folder / ".git").exists()), 0)
+            found = (folder / "evals" for folder in upward[: top + 1])
+            root = next((folder for folder in found if folder.is_dir()), here / "evals")
+        if root.exists() and not root.is_dir():
+            raise EvalwizError(f"{shown(root)} is a file; give the evals folder with --dir.")
+        return cls(root)
+
+    @cached_property
+    def settings(self) -> Settings:
+        path = self.root / SETTINGS
+        if not path.exists():
+            return Settings()
+        import tomllib
+
+        try:
+            settings, problems = settings_from(tomllib.loads(read_text(path)))
+        except tomllib.TOMLDecodeError as error:
+            problems = [Problem("settings", f"is not valid TOML ({error}); correct it there")]
+        if problems:
+            raise EvalwizError(problems=[problem.at(Place(shown(path))) for problem in problems])
+        return settings
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        """The agent's tools; none if there is no tool list."""
+        path = self.root / TOOLS
+        return tools_from(read_json(path), shown(path)) if path.exists() else []
+
+    @cached_property
+    def team_schema(self) -> Any:
+        path = self.root / TEAM_SCHEMA
+        return read_json(path) if path.exists() else None
+
+    def files(self) -> dict[Path, Kind]:
+        """Every existing file of cases, with the kind that it holds."""
+        files: dict[Path, Kind] = dict.fromkeys(self.case_files(), "behaviour")
+        return files | ({self.root / GOLDEN: "golden"} if (self.root / GOLDEN).exists() else {})
+
+    def case_files(self) -> list[Path]:
+        """The files of behaviour cases: cases.jsonl, and those that the `cases` setting matches."""
+        return self._matching(CASES, *self.settings.cases)
+
+    def target(self, kind: Kind, to: str | None = None) -> Path:
+        """The file that a new case goes to. `to` must be one that is read back."""
+        if kind == "golden":
+            return self.root / GOLDEN
+        if to is not None:
+            for path in (Path(os.path.abspath(base / to)) for base in (Path.cwd(), self.root)):
+                if self._covers(path):
+                    return path
+            raise EvalwizError(
+                f"{to} is not one of this project's case files, so nothing would read the case. "
+                f"Choose another, or match it with `cases` in {shown(self.root / SETTINGS)}."
+            )
+        patterns, files = self.settings.cases, self.case_files()
+        if not patterns or self.root / CASES in files:
+            return self.root / CASES
+        if len(files) == 1:
+            return files[0]
+        named = self.root / patterns[0].replace("**/", "").replace("*", "cases")
+        return named if self._covers(named) else self.root / CASES
+
+    def stray_files(self) -> list[Path]:
+        """Files that look like cases but are not read, in a project that has not said which are."""
+        if self.settings.cases or not self.root.is_dir():
+            return []
+        folders = [p.name for p in self.root.iterdir() if p.is_dir() and p.name != OUTPUTS]
+        found = self._matching(
+            "*.jsonl", *(f"{name}/*.jsonl" for name in folders if name[0] != ".")
+        )
+        return [path for path in found if path != self.root / CASES and _looks_like_cases(path)]
+
+    def _matching(self, *patterns: str) -> list[Path]:
+        from glob import glob
+
+        names = (n for p in patterns for n in sorted(glob(p, root_dir=self.root, recursive=True)))
+        paths = (Path(os.path.abspath(self.root / name)) for name in names)
+        distinct: dict[Path, Path] = {}
+        for path in paths:
+            if path.is_file() and not self._is_reserved(path):
+                distinct.setdefault(path.resolve(), path)
+        return list(distinct.values())
+
+    def _covers(self, path: Path) -> bool:
+        """Whether `case_files` would find this file, if it existed."""
+        if path.exists():
+            return path in self.case_files()
+        patterns = (CASES, *self.settings.cases)
+        whole = (os.path.abspath(self.root / p).replace("**/", "") for p in patterns)
+        hidden = path.name.startswith(".")
+        return not hidden and not self._is_reserved(path) and any(map(path.match, whole))
+
+    def _is_reserved(self, path: Path) -> bool:
+        names = (GOLDEN, CANDIDATES, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
+        return path.parent == self.root / OUTPUTS or (
+            path.parent == self.root and path.name in names
+        )
+
+
+def shown(path: Path) -> str:
+    """A path as a person would type it from the current folder."""
+    relative = os.path.relpath(path)
+    return str(path) if relative.count("..") > 2 else relative
+
+
+def read_text(path: Path) -> str:
+    return jsontext.decode(path.read_bytes(), shown(path))
+
+
+def read_json(path: Path) -> Any:
+    return jsontext.parse_file(path.read_bytes(), shown(path))
+
+
+def _looks_like_cases(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(65536)
+    return all(key in start for key in (b'"id"', b'"messages"', b'"expected"'))

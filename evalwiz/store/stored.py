@@ -1,0 +1,46 @@
+"""The stored records as they are, valid or not: what a new case is compared with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalwiz.model.case import Kind
+from evalwiz.model.problems import EvalwizError, Problem, warning
+from evalwiz.model.text import listed
+from evalwiz.project import SETTINGS, Project, shown
+from evalwiz.store import jsonl
+
+
+@dataclass(frozen=True)
+class Stored:
+    records: dict[Kind, list[Any]] = field(default_factory=lambda: {"behaviour": [], "golden": []})
+
+    def __iter__(self) -> Iterator[tuple[Kind, Any]]:
+        return ((kind, record) for kind, records in self.records.items() for record in records)
+
+
+def read_stored(project: Project) -> Stored:
+    """Raises EvalwizError for a line that is not JSON: it might hold any id."""
+    stored = Stored()
+    problems: list[Problem] = []
+    for path, kind in project.files().items():
+        found = jsonl.read(path, problems)
+        stored.records[kind] += [record for _, record in found if isinstance(record, dict)]
+    if problems:
+        raise EvalwizError("Nothing was written.", problems)
+    return stored
+
+
+def stray_warnings(project: Project) -> list[Problem]:
+    """Say so if there are case files that nothing reads."""
+    names = [path.relative_to(project.root).as_posix() for path in project.stray_files()]
+    if not names:
+        return []
+    remedy = f'set cases = ["{_pattern(names[0])}"] in {shown(project.root / SETTINGS)}'
+    return [
+        warning("unread-files", f"Cases in {listed(names, 4)} are not read. To use them, {remedy}")
+    ]
+
+
+def _pattern(name: str) -> str:
+    return f"{name.rpartition('/')[0]}/*.jsonl".lstrip("/")

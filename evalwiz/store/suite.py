@@ -1,0 +1,71 @@
+"""The stored cases, validated."""
+
+from dataclasses import dataclass
+
+from evalwiz.model.case import Case
+from evalwiz.model.problems import EvalwizError, Place, Problem
+from evalwiz.model.text import listed
+from evalwiz.model.validation import read_case
+from evalwiz.model.vocabulary import nearest
+from evalwiz.project import Project, shown
+from evalwiz.store import jsonl
+
+
+@dataclass(frozen=True)
+class Suite:
+    cases: list[Case]
+    problems: list[Problem]
+    """Lines that are not valid cases, and repeated ids."""
+
+
+def read_suite(project: Project) -> Suite:
+    suite, settings = Suite([], []), project.settings
+    first: dict[str, Case] = {}
+    for path, kind in project.files().items():
+        name = shown(path)
+        try:
+            for line, record in jsonl.read(path, suite.problems):
+                case, problems = read_case(record, kind, settings, Place(name, line))
+                if case is None:
+                    suite.problems.extend(problems)
+                elif (earlier := first.setdefault(case.id.lower(), case)) is case:
+                    suite.cases.append(case)
+                else:
+                    suite.problems.append(_repeated(case, earlier))
+        except EvalwizError as error:
+            suite.problems.extend(error.problems)
+    return suite
+
+
+def valid_cases(project: Project) -> list[Case]:
+    """Every case. Raises EvalwizError if any line is invalid: none is ever passed over."""
+    suite = read_suite(project)
+    if suite.problems:
+        raise EvalwizError("Correct these lines; `evalwiz lint --fix` mends some.", suite.problems)
+    return suite.cases
+
+
+def some_cases(project: Project) -> list[Case]:
+    """As `valid_cases`, for work that makes no sense on an empty suite."""
+    if cases := valid_cases(project):
+        return cases
+    raise EvalwizError(f"There are no cases in {shown(project.root)}. Add one with `evalwiz add`.")
+
+
+def find_id(part: str, ids: list[str]) -> str:
+    """The id that is `part`, or the only one that holds it, in any letter case."""
+    holding = [id for id in ids if part.lower() in id.lower()] if part else []
+    if found := [id for id in holding if len(id) == len(part)] or holding:
+        if len(found) == 1:
+            return found[0]
+        raise EvalwizError(
+            f'"{part}" is part of several ids: {listed(found, 6)}. Give more of one.'
+        )
+    guess = nearest(part, ids, edits=3)
+    remedy = f"Did you mean {guess}?" if guess else "`evalwiz list` shows them all."
+    raise EvalwizError(f'No case has the id "{part}". {remedy}')
+
+
+def _repeated(case: Case, earlier: Case) -> Problem:
+    message = f"{case.id} is also the id at {earlier.place}; rename or delete one of the two"
+    return Problem("repeated-id", message, "id").at(case.place, case.id)
