@@ -1,0 +1,1 @@
+"""Scoring outputs, and comparing the scores with the baseline. All of it is pure."""

@@ -1,0 +1,21 @@
+"""Every deterministic scorer, under the check that calls for it."""
+
+from collections.abc import Mapping
+
+from evalwiz.grading import answers, calls
+from evalwiz.grading.result import EXACT_MATCH, WHOLE_ANSWER, Scorer
+
+Registry = Mapping[str, Scorer]
+
+SCORERS: Registry = {
+    "tools_called": Scorer("tools-called", calls.on_calls(calls.tools_called)),
+    "tools_not_called": Scorer("tools-not-called", calls.on_calls(calls.tools_not_called)),
+    "tool_args": Scorer("tool-args", calls.on_calls(calls.tool_args)),
+    "tools_succeed": Scorer("tools-succeed", calls.on_calls(calls.tools_succeed)),
+    "max_tool_calls": Scorer("max-tool-calls", calls.on_calls(calls.max_tool_calls)),
+    "output_contains": Scorer("output-contains", answers.output_contains),
+    "output_not_contains": Scorer("output-not-contains", answers.output_not_contains),
+    "json_schema": Scorer("json-schema", answers.json_schema),
+    "ci_signals": Scorer("ci-signal", answers.ci_signals),
+    WHOLE_ANSWER: Scorer(EXACT_MATCH, answers.exact_match),
+}

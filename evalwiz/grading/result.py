@@ -1,0 +1,37 @@
+"""What a scorer is, and what it says."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from evalwiz.model.case import Case
+from evalwiz.model.records import Output
+
+RUBRIC = "rubric"
+"""The registry's key for the scorer that grades a rubric."""
+WHOLE_ANSWER = "whole answer"
+"""The registry's key for the scorer of a golden case that has no checks."""
+JUDGE = "llm-judge"
+EXACT_MATCH = "exact-match"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    state: Literal["pass", "fail", "error", "no verdict"]
+    """An `error` could not be graded, and scores 0. `no verdict` has no score at all."""
+    reason: str = ""
+
+
+PASS = Result("pass")
+
+
+@dataclass(frozen=True, slots=True)
+class Scorer:
+    name: str
+    grade: Callable[[Any, Output, Case], Result]
+    """Given what the case wants, the output and the case itself."""
+
+
+def failing(*reasons: str) -> Result:
+    """A failure for these reasons; a pass if there are none."""
+    return Result("fail", "; ".join(reasons)) if reasons else PASS
