@@ -1,0 +1,3 @@
+from evalwiz.cli.main import main
+
+main()

@@ -1,0 +1,11 @@
+import click
+
+
+@click.command("import")
+def import_cases() -> None:
+    """x"""
+
+
+@click.command()
+def export() -> None:
+    """x"""

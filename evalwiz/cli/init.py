@@ -1,0 +1,62 @@
+"""`evalwiz init` and `evalwiz schema`."""
+
+import click
+
+from evalwiz.cli import common
+
+
+@click.command(
+    epilog=common.example("evalwiz init --tools tools-list.json", "evalwiz init --example")
+)
+@click.option(
+    "--tools",
+    type=click.Path(exists=True, dir_okay=False),
+    help="The agent's tools: names, an MCP, OpenAI or Anthropic list, or a trace that has them.",
+)
+@click.option("--example", is_flag=True, help="Write a made-up example: tools, cases and an agent.")
+@common.directory_option
+def init(tools: str | None, example: bool) -> None:
+    """Set up the evals folder.
+
+    This is optional: `evalwiz add` works without it. No case or setting is ever overwritten.
+    """
+    from pathlib import Path
+
+    from evalwiz import initialise
+    from evalwiz.model.text import listed
+    from evalwiz.project import shown
+    from evalwiz.report.console import say, say_problems
+
+    if tools and example:
+        raise click.UsageError("The example has its own tools; give --tools or --example.")
+    project = common.current_project()
+    done = (
+        initialise.example(project)
+        if example
+        else initialise.folder(project, Path(tools) if tools else None)
+    )
+    say_problems(done.warnings)
+    if done.written:
+        names = dict.fromkeys(path.relative_to(project.root).parts[0] for path in done.written)
+        say(("✓ ", "bold green"), f"Wrote {listed(names)} in {shown(project.root)}", hang=2)
+    else:
+        say(f"{shown(project.root)} is already set up.")
+    if done.tools:
+        say(f"Tools ({len(done.tools)}): {listed(done.tools)}", indent=2, hang=2)
+    if example:
+        say("The example is made up: Beanclaw, a bookkeeping agent.", indent=2)
+    say(("Next: ", "bold"), ("evalwiz add", "cyan"), ", or evalwiz run" if example else "")
+
+
+@click.command(epilog=common.example("evalwiz schema case > case-schema.json"))
+@click.argument(
+    "record", type=click.Choice(["case", "golden", "output"], case_sensitive=False), default="case"
+)
+@common.directory_option
+def schema(record: str) -> None:
+    """Print the JSON Schema of a record."""
+    import json
+
+    from evalwiz.model.schemas import json_schema
+
+    click.echo(json.dumps(json_schema(record, common.current_project().settings), indent=2))

@@ -1,0 +1,157 @@
+"""Deciding whether a record may be stored, and in what form."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any
+
+from evalwiz.intake.inference import Inference, id_stem
+from evalwiz.intake.known import Known
+from evalwiz.lint import faults
+from evalwiz.model import jsontext
+from evalwiz.model.case import Case, Kind, kind_of
+from evalwiz.model.fields import KNOWN, meant, nearest_field, own_fields
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get
+from evalwiz.model.problems import NOWHERE, Place, Problem, errors, warning
+from evalwiz.model.text import listed
+from evalwiz.model.tidy import tidy
+from evalwiz.model.times import utc_time
+from evalwiz.model.tool import Tool
+from evalwiz.model.validation import read_case
+from evalwiz.model.vocabulary import nearest
+from evalwiz.project import TEAM_SCHEMA, Project
+from evalwiz.store.stored import Stored
+
+_UNNUMBERED = "0"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What would become of one record."""
+
+    record: Record
+    """As it would be stored or, if it is there already, as it is stored."""
+    kind: Kind = "behaviour"
+    case: Case | None = None
+    """None if the record is there already, or is too broken to be read."""
+    problems: list[Problem] = field(default_factory=list)
+    inferred: Record = field(default_factory=dict)
+    is_stored: bool = False
+
+    @property
+    def refused(self) -> bool:
+        return bool(errors(self.problems))
+
+
+class Validator:
+    def __init__(
+        self,
+        project: Project,
+        stored: Stored,
+        *,
+        allow_secrets: bool = False,
+        new_tools: Sequence[str] = (),
+    ) -> None:
+        self._project, self._allow_secrets = project, allow_secrets
+        self.known = Known(stored, project.settings)
+        self.tools = faults.ToolIndex([*project.tools, *map(Tool, new_tools)])
+        self._inference = Inference(project, stored)
+
+    def check(self, given: Any, place: Place = NOWHERE, kind: Kind | None = None) -> Verdict:
+        """Complete a record and find all that is wrong with it. This changes nothing."""
+        verdict = self._check(given, kind or kind_of(given), place)
+        case_id = None if verdict.refused else verdict.record.get("id")
+        return replace(verdict, problems=[p.at(place, case_id) for p in verdict.problems])
+
+    def _check(self, given: Any, kind: Kind, place: Place) -> Verdict:
+        settings = self._project.settings
+        if fault := jsontext.unstorable(given):
+            return Verdict({}, kind, problems=[fault])
+        if not isinstance(given, dict):
+            return Verdict({}, kind, problems=read_case(given, kind, settings)[1])
+        record = tidy(given, kind, settings)
+        problems = list(self._correct(record))
+        twin, differing = self.known.twin(record, kind)
+        if twin is not None and not differing:
+            return Verdict(twin, kind, is_stored=True)
+        if twin is not None:
+            message = f"{twin['id']} is taken by a case that differs in {listed(differing)}; give another id, or use `evalwiz edit`"
+            problems.append(Problem("repeated-id", message, "id"))
+        if not self._allow_secrets:
+            problems += faults.leaks(record)
+        problems += self._unheard_of_fields(record, kind)
+
+        inferred = self._inference.fill(record, kind)
+        case, malformed = read_case({"id": _UNNUMBERED} | record, kind, settings, place)
+        if case is None:
+            return Verdict(record, kind, problems=problems + malformed)
+        if "id" not in record:
+            inferred.insert(0, "id")
+            case_id = self.known.free_id(id_stem(case.record, kind), kind)
+            case = Case.of(case.record | {"id": case_id}, kind, place)
+        # Validation puts the fields in their usual order, but an output is stored as given.
+        record = case.record | ({"output": record["output"]} if "output" in record else {})
+        problems += self._faults(case, record)
+        return Verdict(record, kind, case, problems, {path: get(record, path) for path in inferred})
+
+    def _correct(self, record: Record) -> Iterator[Problem]:
+        """Make the corrections that come before a comparison with stored records."""
+        if (
+            record.get("grading") == "rubric"
+            and (right := self._inference.grading(record)) != "rubric"
+        ):
+            record["grading"] = right
+            yield warning(
+                "grading", f'there is no rubric, so "rubric" is stored as "{right}"', "grading"
+            )
+        if "failure_mode" in record and isinstance(record.get("created_at"), str):
+            with suppress(ValueError):  # Validation reports it.
+                record["created_at"] = utc_time(record["created_at"])
+
+    def _unheard_of_fields(self, record: Record, kind: Kind) -> Iterator[Problem]:
+        for path in own_fields(record, kind):
+            free_form = kind == "golden" and path.rpartition(".")[0] == "metadata"
+            if not free_form and not meant(path, kind) and path not in self.known.own_fields:
+                guess = nearest(path, self.known.own_fields, edits=2) or nearest_field(path, kind)
+                remedy = "If it is your own, list it under `extra_fields` in evalwiz.toml"
+                yield Problem(
+                    "unknown-field", f"is not a field; the nearest is {guess}. {remedy}", path
+                )
+
+    def _faults(self, case: Case, record: Record) -> Iterator[Problem]:
+        if fault := jsontext.unstorable(record):
+            yield fault
+        yield from faults.contradictions(case)
+        yield from faults.ungraded_expectations(case)
+        if self._project.tools:
+            yield from faults.unknown_tools(case, self.tools)
+            yield from (
+                replace(p, severity="warning") for p in faults.rejected_arguments(case, self.tools)
+            )
+        elif self.tools.unknown(case):
+            yield from faults.likely_typos(case, self._tools_in_use)
+        if case.kind == "golden":
+            from evalwiz.grading.proof import doubts
+
+            yield from doubts(case)
+        elif self._project.team_schema is not None:
+            yield from _team_schema_faults(self._project.team_schema, record)
+
+    @cached_property
+    def _tools_in_use(self) -> faults.ToolIndex:
+        return faults.ToolIndex([Tool(name) for name in self.known.tool_names])
+
+
+def _team_schema_faults(schema: Any, record: Record) -> Iterator[Problem]:
+    from evalwiz.model import user_schema
+
+    try:
+        for violation in user_schema.violations(schema, record):
+            message = f"breaks {TEAM_SCHEMA}: {user_schema.message_of(violation)}"
+            yield Problem("team-schema", message, user_schema.field_of(violation))
+    except user_schema.BrokenSchema as error:
+        yield Problem(
+            "team-schema", f"{TEAM_SCHEMA} is not a usable JSON Schema: {error}; correct it"
+        )

@@ -1,0 +1,1 @@
+"""Rules about cases, shared by `add`, its preview and `lint`. All of them are pure."""

@@ -1,0 +1,138 @@
+"""What makes a well-formed case wrong: it cannot pass, names no real tool, or leaks a secret."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from evalwiz.model.case import Case, grading_for, named_tools
+from evalwiz.model.problems import Problem, warning
+from evalwiz.model.secrets import credentials
+from evalwiz.model.text import counted, fold, quoted
+from evalwiz.model.tool import ANY_TOOL, Tool, matches, spellings
+from evalwiz.model.vocabulary import nearest
+
+
+class ToolIndex:
+    """Tools by any name that a check may use for them."""
+
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self.names = [tool.name for tool in tools]
+        self._tools = {spelling: tool for tool in tools for spelling in spellings(tool.name)}
+
+    def get(self, name: str) -> Tool | None:
+        return self._tools.get(name.casefold()) or self._tools.get(min(spellings(name), key=len))
+
+    def unknown(self, case: Case) -> list[str]:
+        return [
+            name for name in named_tools(case.checks) if ANY_TOOL not in name and not self.get(name)
+        ]
+
+
+def leaks(record: Any) -> Iterator[Problem]:
+    for field, kind in credentials(record):
+        remedy = "take it out or, if it is made up, use --allow-secrets"
+        yield Problem("credential", f"holds a credential ({kind}); {remedy}", field)
+
+
+def contradictions(case: Case) -> Iterator[Problem]:
+    """Checks that no output could pass, or could fail."""
+    checks, required, forbidden = case.checks, case.required_tools, case.forbidden_tools
+    for name in (
+        *named_tools(checks),
+        *checks.get("tools_called", ()),
+        *checks.get("tools_succeed", ()),
+    ):
+        if ANY_TOOL in name:
+            rule = "cannot-fail" if name in forbidden else "cannot-pass"
+            yield Problem(
+                rule,
+                f"{name} matches no tool, as names are not patterns; name each tool",
+                _field_naming(case, name),
+            )
+            break
+    for name in required:
+        if any(other == ANY_TOOL or matches(other, name) for other in forbidden):
+            yield _cannot_pass(case, "tools_not_called", f"{name} is both required and forbidden")
+    if "max_tool_calls" in checks and checks["max_tool_calls"] < (needed := _fewest_calls(case)):
+        yield _cannot_pass(
+            case, "max_tool_calls", f"the other checks need {counted(needed, 'call')}"
+        )
+    for banned in checks.get("output_not_contains", ()):
+        for text in checks.get("output_contains", ()):
+            if fold(banned) in fold(text):
+                cause = f"{quoted([banned])} is forbidden but {quoted([text])} is required"
+                yield _cannot_pass(case, "output_not_contains", cause)
+    if "json_schema" in checks:
+        yield from _schema_faults(checks["json_schema"], case.field("json_schema"))
+
+
+def unknown_tools(case: Case, tools: ToolIndex) -> Iterator[Problem]:
+    """With no tool list, every name is accepted."""
+    for name in tools.unknown(case) if tools.names else ():
+        message = f"{name} is not in tools.json; use a name that is (the nearest is {nearest(name, tools.names)}), or add it there"
+        yield Problem("unknown-tool", message, _field_naming(case, name))
+
+
+def likely_typos(case: Case, used: ToolIndex) -> Iterator[Problem]:
+    """For a project with no tool list: new names that are close to those in use."""
+    for name in used.unknown(case):
+        if close := nearest(name, used.names, edits=1 if len(name) < 5 else 2):
+            message = f"no stored case uses {name}; did you mean {close}?"
+            yield warning("unknown-tool", message, _field_naming(case, name))
+
+
+def rejected_arguments(case: Case, tools: ToolIndex) -> Iterator[Problem]:
+    """Expected arguments are a subset of a call's, so only what they do say is held to the schema."""
+    for index, call in enumerate(case.checks.get("tool_args", ())):
+        if (tool := tools.get(call["name"])) and tool.parameters:
+            from evalwiz.model import user_schema
+
+            for violation in user_schema.subset_violations(tool.parameters, call["arguments"]):
+                field = f"{case.field('tool_args')}[{index}].arguments.{user_schema.field_of(violation)}"
+                message = f"{tool.name} would reject this: {user_schema.message_of(violation)}; correct it, or tools.json"
+                yield Problem("tool-arguments", message, field.rstrip("."))
+
+
+def ungraded_expectations(case: Case) -> Iterator[Problem]:
+    """Evalwiz scores everything, but a runner that goes by `grading` would not."""
+    if case.kind == "behaviour":
+        given, right = case.record["grading"], grading_for(case.record["expected"])
+        if given not in (right, "rubric") and (given, right) != ("deterministic", "contains"):
+            left = "the rubric" if right == "rubric" else "the checks other than substrings"
+            yield Problem(
+                "grading", f'"{given}" would leave {left} ungraded; use "{right}"', "grading"
+            )
+
+
+def _cannot_pass(case: Case, check: str, cause: str) -> Problem:
+    return Problem(
+        "cannot-pass", f"{cause}, so the case cannot pass; change one of the two", case.field(check)
+    )
+
+
+def _fewest_calls(case: Case) -> int:
+    def bare(name: str) -> str:
+        return min(spellings(name), key=len)
+
+    with_arguments = [bare(call["name"]) for call in case.checks.get("tool_args", ())]
+    return len(with_arguments) + len(set(map(bare, case.required_tools)) - set(with_arguments))
+
+
+def _field_naming(case: Case, name: str) -> str:
+    lists = ("tools_called", "tools_not_called", "tools_succeed")
+    return case.field(
+        next((check for check in lists if name in case.checks.get(check, ())), "tool_args")
+    )
+
+
+def _schema_faults(schema: dict[str, Any], field: str) -> Iterator[Problem]:
+    from evalwiz.model import user_schema
+
+    try:
+        user_schema.check(schema)
+    except user_schema.BrokenSchema as error:
+        yield Problem("schema", f"is not a usable JSON Schema: {error}", field)
+    else:
+        if schema.keys() & {"required", "properties"} and not schema.keys() & {"type", "$ref"}:
+            yield warning(
+                "loose-schema", 'lets any string or number pass; add "type": "object"', field
+            )

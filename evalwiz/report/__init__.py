@@ -1,0 +1,1 @@
+"""Views of results: for a terminal, as JSON, and as files for CI."""

@@ -1,0 +1,96 @@
+"""What `add`, `import` and `trace` say once records are stored."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from evalwiz.model.problems import errors
+from evalwiz.model.text import counted, listed
+from evalwiz.project import BASELINE, shown
+from evalwiz.report.console import finding, say, say_problems
+
+if TYPE_CHECKING:
+    from evalwiz.intake.appender import Added
+    from evalwiz.intake.validator import Verdict
+
+_MOST_CASES = 10
+
+
+def as_json(result: Added) -> dict[str, Any]:
+    view = {
+        "added": result.added,
+        "unchanged": result.unchanged,
+        "count": result.count,
+        "warnings": [str(warning) for warning in result.warnings],
+        "inferred": {verdict.record["id"]: verdict.inferred for verdict in result.new},
+        "skipped": [finding(p) for verdict in result.skipped for p in errors(verdict.problems)],
+    }
+    if result.dry_run:
+        view |= {"dry_run": True, "records": [verdict.record for verdict in result.new]}
+    if result.gate_error:
+        view["error"] = str(result.gate_error)
+    if result.gate:
+        from evalwiz.report import gate
+
+        view["gate"] = gate.as_json(result.gate)
+    return view
+
+
+def show(result: Added, *, previewed: bool = False) -> None:
+    """`previewed` says that the person has seen the record, and the warnings about it."""
+    say_problems(problem for verdict in result.skipped for problem in errors(verdict.problems))
+    say_problems([] if previewed else result.warnings)
+    for verdict in result.new[:_MOST_CASES]:
+        _show_case(verdict, result.dry_run, previewed)
+    if len(result.new) > _MOST_CASES:
+        say(f"… and {len(result.new) - _MOST_CASES:,} more")
+    if result.unchanged:
+        say(("Already stored, so unchanged: ", "bold"), listed(result.unchanged), hang=2)
+    if result.skipped:
+        say((f"Skipped {counted(len(result.skipped), 'invalid record')}.", "yellow"))
+    files = [
+        shown(path)
+        for kind, path in result.files.items()
+        if any(v.kind == kind for v in result.new)
+    ]
+    total = counted(result.count, "case")
+    if result.dry_run:
+        say(f"Dry run: nothing was written. The suite would have {total}.")
+    else:
+        say(f"Saved to {' and '.join(files)}. " if files else "", f"The suite has {total}.")
+    if result.gate:
+        from evalwiz.report import gate
+
+        say()
+        gate.show(result.gate)
+        golden = result.files["golden"]
+        say(
+            ("Commit together: ", "bold"),
+            f"{shown(golden)} {shown(golden.with_name(BASELINE))}",
+            hang=2,
+        )
+    elif result.new and not result.dry_run and not result.golden:
+        which = f" {result.added[0]}" if len(result.new) == 1 else ""
+        say(("Next: ", "bold"), (f"evalwiz run{which}", "cyan"), hang=2)
+
+
+def _show_case(verdict: Verdict, dry_run: bool, previewed: bool) -> None:
+    say(
+        ("Would add " if dry_run else "✓ Added ", "bold green"),
+        (verdict.record["id"], "bold"),
+        hang=2,
+    )
+    if previewed:
+        return
+    inferred = [
+        f"{path.rpartition('.')[2]} {', '.join(value) if isinstance(value, list) else value}"
+        for path, value in verdict.inferred.items()
+        if path != "id" and value
+    ]
+    if inferred:
+        say((f"inferred: {' · '.join(inferred)}", "dim"), indent=2, hang=2)
+    if verdict.kind == "golden" and verdict.case:
+        from evalwiz.grading.proof import catches
+
+        for reason in catches(verdict.case):
+            say(("catches its failure: ", "green"), reason, indent=2, hang=2)

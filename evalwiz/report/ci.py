@@ -1,0 +1,75 @@
+"""The gate's report as files for CI: JUnit XML, and Markdown for a pull request."""
+
+import re
+from xml.etree import ElementTree
+
+from evalwiz.gate import GateReport
+from evalwiz.model.text import counted, visible
+from evalwiz.report import gate
+
+_MOST_ROWS = 50
+
+
+def junit(report: GateReport) -> bytes:
+    """A test fails here only if it fails the gate. A case that never passed is skipped."""
+    faults = {
+        id: f"{cause} (--strict)" for cause, ids in report.strict_faults.items() for id in ids
+    }
+    faults |= {id: "\n".join(reasons) for id, reasons in gate.regressed(report).items()}
+    suite = ElementTree.Element("testsuite", name="evalwiz")
+    graded = {one.case.id: one for one in report.graded}
+    for case_id in graded | faults:
+        one = graded.get(case_id)
+        test = ElementTree.SubElement(
+            suite,
+            "testcase",
+            name=visible(case_id),
+            classname=f"evalwiz.{one.case.kind if one else 'deleted'}",
+        )
+        if case_id in faults:
+            _note(test, "failure", faults[case_id])
+        elif one and case_id in report.unjudged:
+            _note(test, "error", "\n".join(one.reasons))
+        elif one and one.status == "partial":
+            _note(test, "system-out", "\n".join(one.reasons))
+        elif one and not one.passed:
+            _note(test, "skipped", f"{one.status}, not a regression: " + "\n".join(one.reasons))
+    suite.set("tests", str(len(suite)))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
+    root = ElementTree.Element("testsuites", {k: v for k, v in suite.items() if k != "skipped"})
+    root.append(suite)
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def markdown(report: GateReport) -> bytes:
+    counts = ", ".join(f"{count:,} {status}" for status, count in report.counts.items() if count)
+    lines = [
+        f"## {'✅' if report.passed else '❌'} {gate.verdict(report)}",
+        "",
+        f"{gate.outcome(report).capitalize()}. {counted(len(report.graded), 'case')}: {counts}. {gate.protection(report)}",
+    ]
+    for section in gate.sections(report):
+        lines += ["", f"### {section.title} ({len(section.reasons):,})", ""]
+        for case_id, reasons in list(section.reasons.items())[:_MOST_ROWS]:
+            lines += [f"- {_code(case_id)}", *(f"  - {_code(reason)}" for reason in reasons)]
+        if len(section.reasons) > _MOST_ROWS:
+            lines.append(f"- … and {len(section.reasons) - _MOST_ROWS:,} more")
+    for note in filter(None, [gate.staleness(report), *gate.notes(report)]):
+        lines += ["", note.replace("_", r"\_")]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _note(test: ElementTree.Element, tag: str, text: str) -> None:
+    element = ElementTree.SubElement(test, tag)
+    element.text = visible(text)
+    if tag != "system-out":
+        element.set("message", element.text.partition("\n")[0])
+
+
+def _code(text: str) -> str:
+    """A code span: the one place where Markdown makes no link, mention, image or HTML."""
+    text = visible(text).replace("\n", " ")
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

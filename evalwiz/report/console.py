@@ -1,0 +1,88 @@
+"""Printing. Whatever passes through here stays text: no markup, emoji code or escape comes alive."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from evalwiz.model.problems import Problem
+from evalwiz.model.text import visible
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+Part = str | tuple[str, str]
+"""Text, alone or with a rich style."""
+
+_MOST_PROBLEMS = 200
+
+
+@cache
+def console(*, err: bool = False) -> Console:
+    from rich.console import Console
+
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # Rich would exit with 1, which here means a regression.
+
+    return Plain(stderr=err, markup=False, emoji=False, highlight=False)
+
+
+def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None:
+    """Print a line. On a terminal it is coloured and wrapped; in a pipe or a log, neither.
+
+    Lines after the first are indented by `hang` more.
+    """
+    stream = sys.stderr if err else sys.stdout
+    if not stream.isatty():
+        text = visible("".join(part if isinstance(part, str) else part[0] for part in parts))
+        print(" " * indent + text.replace("\n", "\n" + " " * (indent + hang)), file=stream)
+        return
+    from rich.text import Text
+
+    screen = console(err=err)
+    lines = styled(*parts).wrap(screen, max(screen.width - indent - hang, 10), overflow="fold")
+    for number, line in enumerate(lines):
+        line.rstrip()
+        screen.print(Text(" " * (indent + (hang if number else 0))) + line, soft_wrap=True)
+
+
+def styled(*parts: Part) -> Text:
+    from rich.text import Text
+
+    return Text.assemble(
+        *(visible(p) if isinstance(p, str) else (visible(p[0]), p[1]) for p in parts)
+    )
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+def say_problems(problems: Iterable[Problem]) -> None:
+    """Errors and warnings, on stderr."""
+    problems = list(problems)
+    for problem in problems[:_MOST_PROBLEMS]:
+        say(severity_label(problem), " ", str(problem), hang=2, err=True)
+    if len(problems) > _MOST_PROBLEMS:
+        say(f"… and {len(problems) - _MOST_PROBLEMS:,} more; --json lists them all.", err=True)
+
+
+def severity_label(problem: Problem) -> Part:
+    return f"{problem.severity}:", "bold red" if problem.severity == "error" else "bold yellow"
+
+
+def finding(problem: Problem) -> dict[str, Any]:
+    """A problem as JSON."""
+    return {
+        "rule": problem.rule,
+        "severity": problem.severity,
+        "file": problem.place.file or None,
+        "line": problem.place.line,
+        "id": problem.id,
+        "message": problem.text,
+    }

@@ -1,0 +1,26 @@
+"""How a command that cannot proceed says so: never with a traceback."""
+
+from evalwiz.model.problems import EvalwizError
+from evalwiz.model.secrets import mask
+from evalwiz.report.console import finding, say, say_json, say_problems
+
+
+def show_failure(error: Exception, *, as_json: bool = False) -> None:
+    known = error if isinstance(error, EvalwizError) else EvalwizError(_explained(error))
+    say_problems(known.problems)
+    if known.message:
+        say(
+            "" if known.problems else ("error: ", "bold red"), mask(known.message), hang=2, err=True
+        )
+    if as_json:
+        say_json({"error": str(known), "findings": [finding(p) for p in known.problems]})
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror}. Check the path, its permissions and the free space."
+    return (
+        f"evalwiz failed unexpectedly ({type(error).__name__}: {error}). "
+        "This is a bug; set EVALWIZ_DEBUG=1 to see where."
+    )
