@@ -1,0 +1,1 @@
+"""Import and export: other people's files as records, and cases as other tools' files."""

@@ -1,0 +1,52 @@
+"""Where an export's files go. Never over one of the project's own."""
+
+from pathlib import Path
+
+from evalwiz.exchange.formats.export import Export
+from evalwiz.model.problems import EvalwizError
+from evalwiz.project import (
+    BASELINE,
+    CANDIDATES,
+    GOLDEN,
+    OUTPUTS,
+    SETTINGS,
+    TEAM_SCHEMA,
+    TOOLS,
+    Project,
+    shown,
+)
+
+
+def destinations(export: Export, output: str, project: Project) -> dict[str, Path]:
+    """Each file's path. `output` is a folder, or the first file, with any others beside it."""
+    path, first = Path(output).expanduser(), next(iter(export.files))
+    has_several = len(export.files) > 1
+    if path.is_dir() or output.endswith(("/", "\\")) or (has_several and not path.suffix):
+        paths = {name: path / name for name in export.files}
+    else:
+        paths = {name: path.with_name(name) for name in export.files} | {first: path}
+    if len(set(paths.values())) < len(paths):
+        raise EvalwizError(f"{path.name} is the name of the export's other file. Give a folder.")
+    for target in paths.values():
+        if target.exists() and not target.is_file():
+            raise EvalwizError(f"{target} is not a file. Give -o one, or leave it out for stdout.")
+        if _is_projects(target, project):
+            raise EvalwizError(
+                f"{shown(target)} is where this project keeps its own files, so nothing was "
+                "written. Give -o another path."
+            )
+    return paths
+
+
+def _is_projects(path: Path, project: Project) -> bool:
+    """Whether evalwiz reads this file, by any link, or would once it was there."""
+    if path.exists() and any(path.samefile(file) for file in project.files()):
+        return True
+    real, root = path.resolve(), project.root.resolve()
+    reserved = (GOLDEN, CANDIDATES, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
+    if real.parent == root / OUTPUTS or real in [(root / name).resolve() for name in reserved]:
+        return True
+    try:
+        return bool(Project(root).target("behaviour", str(real)))
+    except EvalwizError:
+        return False

@@ -1,0 +1,1 @@
+"""One writer per format. Each turns cases into an Export, and touches no file."""

@@ -1,0 +1,44 @@
+"""What every writer gives, and the parts that all formats share."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from evalwiz.model.case import Case
+from evalwiz.model.jsontext import Record, compact
+
+
+@dataclass
+class Export:
+    usage: str
+    """How to load it; `{path}` stands for the first file."""
+    files: dict[str, str] = field(default_factory=dict)
+    """Each text, by the name that it has in a folder."""
+    starters: tuple[str, ...] = ()
+    """The files that a person goes on to edit, which a later export leaves alone."""
+    losses: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """What the format cannot express, each with the ids of its cases."""
+
+    def lose(self, what: str, case: Case) -> None:
+        self.losses[what].append(case.id)
+
+    def lose_all_but(self, graded: Collection[str], case: Case) -> None:
+        """List the case's other checks, and the team's fields that evalwiz gives its agent."""
+        for check in case.checks:
+            if check not in graded:
+                self.lose(f"{check} is not graded, only kept in metadata", case)
+        for name in case.own_fields:
+            self.lose(f"{name} does not reach the agent, and is only kept in metadata", case)
+
+
+def metadata(case: Case) -> Record:
+    """What to filter by, and the whole record, so that no field is dropped."""
+    return {"category": case.category, "tags": case.tags, "evalwiz": case.record}
+
+
+def plain_messages(case: Case) -> list[Record]:
+    return [{"role": turn["role"], "content": turn["content"]} for turn in case.messages]
+
+
+def json_lines(records: Iterable[Record]) -> str:
+    return "".join(f"{compact(record)}\n" for record in records)

@@ -1,0 +1,60 @@
+"""A JSON dataset for pydantic-evals' `Dataset.from_file`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from evalwiz.exchange.formats.export import Export, metadata
+from evalwiz.model.case import Case
+from evalwiz.model.jsontext import Record, compact
+from evalwiz.model.tool import ANY_TOOL
+
+_GRADED = ("tools_called", "tools_not_called", "tool_args", "max_tool_calls", "output_contains")
+
+
+def write(cases: list[Case]) -> Export:
+    export = Export(
+        'Load it with Dataset.from_file("{path}"). '
+        "Tool checks need the agent's spans, and match names exactly."
+    )
+    lines = ",\n".join(compact(_case(case, export)) for case in cases)
+    export.files["pydantic-evals.json"] = f'{{"name":"evalwiz","cases":[\n{lines}\n]}}\n'
+    return export
+
+
+def _case(case: Case, export: Export) -> Record:
+    export.lose_all_but(_GRADED, case)
+    if "tool_args" in case.checks:
+        export.lose("tool_args is stricter: calls count in order, nested objects in full", case)
+    return {
+        "name": case.id,
+        "inputs": {"messages": case.messages},
+        "metadata": metadata(case),
+        "evaluators": [{name: options} for name, options in _evaluators(case)],
+    }
+
+
+def _evaluators(case: Case) -> Iterator[tuple[str, Record]]:
+    checks = case.checks
+    lenient = {"include_failed": True}  # To evalwiz, a call that failed was still made.
+    if tools := case.required_tools:
+        yield "ToolCorrectness", {"expected_tools": tools, "allow_extra": True, **lenient}
+    for name in case.forbidden_tools:
+        yield ("MaxToolCalls", {"max_calls": 0}) if name == ANY_TOOL else _never_called(name)
+    earlier: Counter[str] = Counter()
+    for call in checks.get("tool_args", ()):
+        wanted = {"tool_name": call["name"], "expected_arguments": call["arguments"]}
+        yield "ArgumentCorrectness", {**wanted, "occurrence": earlier[call["name"]], **lenient}
+        earlier[call["name"]] += 1
+    if "max_tool_calls" in checks:
+        yield "MaxToolCalls", {"max_calls": checks["max_tool_calls"]}
+    for text in checks.get("output_contains", ()):
+        yield "Contains", {"value": text, "case_sensitive": False, "as_strings": True}
+    if case.rubric:
+        yield "LLMJudge", {"rubric": case.rubric, "include_input": True}
+
+
+def _never_called(name: str) -> tuple[str, Record]:
+    """Only the root is asked: any leaf would pass, having no descendants at all."""
+    call = {"has_attributes": {"gen_ai.tool.name": name}}
+    query = {"max_depth": 0, "not_": call, "no_descendant_has": call}
+    return "HasMatchingSpan", {"query": query, "evaluation_name": f"not_called_{name}"}

@@ -1,0 +1,54 @@
+"""CSV and its relatives, with whichever separator the header uses."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from itertools import islice
+
+from evalwiz.exchange.reading import grid
+from evalwiz.exchange.reading.table import Table
+from evalwiz.model.jsontext import MAX_FILE_BYTES
+from evalwiz.model.problems import EvalwizError, Place, Problem
+
+_SEPARATORS = ",\t;|"
+_DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_OPENING = 100_000
+
+
+def read_delimited(text: str, file: str, mapped: Collection[str]) -> Table:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    separators = _SEPARATORS
+    if declared := _DECLARATION.match(text):
+        separators, text = declared[1], text[declared.end() :]
+    headers = {separator: _header(text, separator, mapped) for separator in separators}
+    separator = max(headers, key=lambda s: (grid.known_names(headers[s], mapped), len(headers[s])))
+    # A space after each separator of the header is a way of typing, and no part of any value.
+    spaced = all(name.startswith(" ") for name in headers[separator][1:] if name)
+
+    table = Table(file, has_cells=True)
+    grid.add_rows(table, _rows(text, file, separator, spaced), file, mapped)
+    return table
+
+
+def _header(text: str, separator: str, mapped: Collection[str]) -> list[str]:
+    """The header, were this the separator."""
+    reader = csv.reader(io.StringIO(text[:_OPENING], newline=""), delimiter=separator)
+    rows = list(islice(reader, grid.HEADER_WITHIN))
+    index = grid.header_index(rows, mapped)
+    return [] if index is None else rows[index]
+
+
+def _rows(text: str, file: str, separator: str, spaced: bool) -> list[list[str]]:
+    lines = io.StringIO(text, newline="")
+    rows: list[list[str]] = []
+    try:
+        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True))
+    except csv.Error:
+        message = (
+            "has a cell that opens with a quote but does not end with one; "
+            'put the whole cell in quotes, and double each quote inside it: """Hi"" means what?"'
+        )
+        problem = Problem("broken-line", message, place=Place(file, len(rows) + 1))
+        raise EvalwizError("Nothing was written.", [problem]) from None
+    return rows

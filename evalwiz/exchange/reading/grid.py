@@ -1,0 +1,80 @@
+"""Rows of cells, from a CSV file or a sheet: finding the header, and naming each cell by it."""
+
+from collections.abc import Collection, Sequence
+
+from evalwiz.exchange import names
+from evalwiz.exchange.reading.table import Table
+from evalwiz.model.problems import EvalwizError, Place, Problem
+from evalwiz.model.text import counted, excerpt, quoted
+
+Grid = Sequence[Sequence[str]]
+
+HEADER_WITHIN = 50
+"""How many rows may come before the header."""
+
+
+def known_names(row: Sequence[str], mapped: Collection[str]) -> int:
+    """How many cells are column names: usual ones, or those whose keys are in `mapped`."""
+    short = {cell for cell in row if len(cell) < 100}
+    return sum(
+        bool(names.recognise(c) or names.is_vague(c) or names.key(c) in mapped) for c in short
+    )
+
+
+def header_index(grid: Grid, mapped: Collection[str]) -> int | None:
+    """The row with the most column names, else the first that is wider than a title."""
+    top = [index for index, row in enumerate(grid[:HEADER_WITHIN]) if _filled(row)]
+    if not top:
+        return None
+    best = max(top, key=lambda index: known_names(grid[index], mapped))
+    # One name proves nothing: `query` is also a tool.
+    if known_names(grid[best], mapped) >= 2:
+        return best
+    return next((index for index in top if _filled(grid[index]) >= 2), top[0])
+
+
+def add_rows(table: Table, grid: Grid, source: str, mapped: Collection[str]) -> None:
+    """Add the rows below the header, numbered as a spreadsheet numbers them."""
+    if (start := header_index(grid, mapped)) is None:
+        return
+    header = grid[start]
+    columns = _columns(header, Place(source, start + 1))
+    if title := " ".join(cell for row in grid[:start] for cell in row).strip():
+        table.pass_over(f"{quoted([excerpt(title, 40)])}, above the header")
+    numbered = enumerate(grid[start + 1 :], start + 2)
+    rows = [(number, row) for number, row in numbered if any(map(str.strip, row)) and row != header]
+    # Empty cells past the header are padding if all rows have them, else a sign of a stray comma.
+    width = max(len(header), min((len(row) for _, row in rows), default=0))
+    for number, row in rows:
+        place = Place(source, number)
+        if len(row) > width or _filled(row[len(columns) :]):
+            table.broken.append(_too_many(len(row), len(columns)).at(place))
+        else:
+            table.rows.append((place, dict(zip(columns, row, strict=False))))
+
+
+def _columns(header: Sequence[str], place: Place) -> list[str]:
+    last = max(index for index, name in enumerate(header) if name.strip())
+    named = enumerate(header[: last + 1], 1)
+    columns = [" ".join(name.split()) or f"column {number}" for number, name in named]
+    first: dict[str, int] = {}
+    problems = [
+        Problem("repeated-column", f"names columns {earlier} and {number}; rename one", name)
+        for number, name in enumerate(columns, 1)
+        if (earlier := first.setdefault(name.casefold(), number)) != number
+    ]
+    if problems:
+        raise EvalwizError("Nothing was written.", [problem.at(place) for problem in problems])
+    return columns
+
+
+def _too_many(cells: int, columns: int) -> Problem:
+    return Problem(
+        "broken-line",
+        f"has {cells} cells under a header of {counted(columns, 'column')}; "
+        "name every column, and put quotes around a cell that holds the separator",
+    )
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip())

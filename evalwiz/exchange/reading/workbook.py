@@ -1,0 +1,67 @@
+"""Spreadsheets: every visible sheet that holds cases."""
+
+import io
+from collections.abc import Collection
+from datetime import date, time
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from evalwiz.exchange.reading import grid
+from evalwiz.exchange.reading.table import Table
+from evalwiz.model.problems import EvalwizError
+from evalwiz.model.text import quoted
+
+
+def read_workbook(data: bytes, file: str, mapped: Collection[str]) -> Table:
+    table = Table(file, has_cells=True)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets = {sheet.name: _cells(book.get_sheet_by_name(sheet.name)) for sheet in about}
+    except CalamineError as error:
+        raise EvalwizError(
+            f"{file} cannot be read as a spreadsheet ({error}). Save it again as .xlsx or CSV."
+        ) from None
+
+    hidden = {sheet.name for sheet in about if sheet.visible != SheetVisibleEnum.Visible}
+    visible = [name for name, cells in sheets.items() if cells and name not in hidden]
+    chosen = [name for name in visible if _has_header(sheets[name], mapped)]
+    chosen = chosen or sorted(visible, key=lambda name: len(sheets[name]))[-1:]
+    for name, cells in sheets.items():
+        if name in chosen:
+            grid.add_rows(table, cells, f"{file}[{name}]" if len(sheets) > 1 else file, mapped)
+        elif cells:
+            why = "is hidden" if name in hidden else "has no header of cases"
+            table.pass_over(f"the sheet {quoted([name])}, which {why}")
+    return table
+
+
+def _has_header(cells: grid.Grid, mapped: Collection[str]) -> bool:
+    return any(grid.known_names(row, mapped) >= 2 for row in cells[: grid.HEADER_WITHIN])
+
+
+def _cells(sheet: CalamineSheet) -> list[list[str]]:
+    """Each cell as text. One that is merged down several rows counts in each."""
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell if isinstance(cell, str) else _text(cell) for cell in row] for row in values]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # As many digits as a spreadsheet shows.
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
