@@ -22,17 +22,16 @@ from evalwiz.exchange.fields import (
 from evalwiz.exchange.formulas import unguard
 from evalwiz.exchange.mapping import Choices
 from evalwiz.exchange.reading.table import Table
+from evalwiz.exchange.surprises import surprises
 from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import is_empty
 from evalwiz.model.problems import Place, Problem, warning
 from evalwiz.model.records import CASE_ID, KEBAB_CASE
 from evalwiz.model.settings import Settings
-from evalwiz.model.text import listed, quoted
+from evalwiz.model.text import listed
 from evalwiz.model.tidy import keywords
 from evalwiz.model.vocabulary import usual_form
-
-_LOOKS_LIKE_A_LIST = re.compile(r"[;|]|, |[^\W\d],\w")
 
 
 class Converter:
@@ -45,7 +44,6 @@ class Converter:
         self._keywords = keywords("behaviour", settings)
         self._is_ours = cache(self._is_known_word)
         self._own_words: dict[str, dict[str, None]] = defaultdict(dict)
-        self._unsplit: dict[str, Problem] = {}
         self.broken = [[problem] for problem in table.broken]
         """The problems of each row that gave no record."""
 
@@ -64,14 +62,15 @@ class Converter:
             ).at(Place(self._table.file))
             for column, words in self._own_words.items()
         ]
-        return [*self._table.warnings, *own_words, *self._unsplit.values()]
+        odd = () if self._is_export else surprises(self._table, self._fields)
+        return [*self._table.warnings, *own_words, *odd]
 
     def _record(self, place: Place, row: Record) -> Record | None:
         is_golden = any(not is_empty(row.get(column)) for column in self._golden_columns)
         draft, problems = Draft("golden" if is_golden else "behaviour"), []
         for column, value in row.items():
             try:
-                self._take(draft, column, unguard(value) if self._is_export else value, place)
+                self._take(draft, column, unguard(value) if self._is_export else value)
             except ValueError as error:
                 problems.append(Problem("schema", str(error), column, place=place))
         if not problems and PROMPT not in draft.given:
@@ -83,7 +82,7 @@ class Converter:
             return None
         return draft.record()
 
-    def _take(self, draft: Draft, column: str, value: Any, place: Place) -> None:
+    def _take(self, draft: Draft, column: str, value: Any) -> None:
         field, is_cell = self._fields[column], self._table.has_cells
         if is_empty(value):
             if field is TAGS:
@@ -107,8 +106,6 @@ class Converter:
                 self._own_words[column][read] = None
             else:
                 draft.give(field, read)
-            if field.shape == "substrings" and read == [value] and not self._is_export:
-                self._note_unsplit(column, value, place)
 
     def _is_teams_own(self, field: Field, word: Any, kind: Kind) -> bool:
         """An export's words are evalwiz's own, so a wrong one there is a slip, to be refused."""
@@ -123,9 +120,3 @@ class Converter:
 
     def _is_known_word(self, path: str, word: str) -> bool:
         return usual_form(word, self._keywords[path]) in self._keywords[path]
-
-    def _note_unsplit(self, column: str, text: str, place: Place) -> None:
-        if column not in self._unsplit and _LOOKS_LIKE_A_LIST.search(text):
-            each_line = "put each on a line of its own, or " if self._table.has_cells else ""
-            message = f'{quoted([text])} is one substring; for several, {each_line}write ["a", "b"]'
-            self._unsplit[column] = warning("one-substring", message, column).at(place)

@@ -15,7 +15,8 @@ from evalwiz.model.jsontext import Record
 from evalwiz.model.vocabulary import ROLES
 
 _NAME_SEPARATORS = re.compile(r"[,;|\r\n]")
-_NO_NAMES = ("-", "–", "—", "n/a", "none", "null")
+PLACEHOLDERS = ("-", "–", "—", "n/a", "none", "null")
+"""What people type for nothing. It is no name, but it may be a substring."""
 _SPEAKERS = {"human": "user", "ai": "assistant"}
 
 
@@ -57,7 +58,7 @@ def name_items(value: Any) -> list[Any]:
     if value.lstrip().startswith(("{", '["', "['", "[{")):
         raise ValueError('is not valid JSON; write a list as a, b or as ["a", "b"]')
     names = [name.strip() for name in _NAME_SEPARATORS.split(value.strip().strip("[]"))]
-    return [] if value.strip().lower() in _NO_NAMES else [name for name in names if name]
+    return [] if value.strip().lower() in PLACEHOLDERS else [name for name in names if name]
 
 
 def calls(value: Any) -> tuple[list[str], list[Record], bool]:

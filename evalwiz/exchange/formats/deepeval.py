@@ -12,7 +12,7 @@ _ATTACHMENT = re.compile(r"\[DEEPEVAL:(IMAGE|PDF):")
 
 def write(cases: list[Case]) -> Export:
     """A dataset cannot mix single turns and conversations, so each have a file."""
-    export = Export('Load it with EvaluationDataset().add_goldens_from_jsonl_file("{path}").')
+    export = Export("Load each file into a dataset of its own, with add_goldens_from_jsonl_file.")
     single, conversations = [], []
     for case in cases:
         texts = [case.rubric or "", *(turn["content"] for turn in case.messages)]

@@ -54,7 +54,8 @@ def _evaluators(case: Case) -> Iterator[tuple[str, Record]]:
 
 
 def _never_called(name: str) -> tuple[str, Record]:
-    """Only the root is asked: any leaf would pass, having no descendants at all."""
+    """Only the outermost agent is asked: any leaf would pass, having no descendants at all."""
     call = {"has_attributes": {"gen_ai.tool.name": name}}
-    query = {"max_depth": 0, "not_": call, "no_descendant_has": call}
+    agent = {"has_attributes": {"gen_ai.operation.name": "invoke_agent"}}
+    query = {**agent, "no_ancestor_has": agent, "no_descendant_has": call}
     return "HasMatchingSpan", {"query": query, "evaluation_name": f"not_called_{name}"}

@@ -10,7 +10,7 @@ from evalwiz.model import jsontext
 from evalwiz.model.problems import EvalwizError
 from evalwiz.project import shown
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _TEXT_READERS = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), read_delimited),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), read_json),
@@ -38,9 +38,8 @@ def read_table(path: Path, mapped: Collection[str] = ()) -> Table:
             "Give a file that ends in .csv, .tsv, .xlsx, .json, .jsonl or .yaml."
         )
     if not table.rows and not table.records:
-        raise EvalwizError(
-            f"No case could be read from {file}. "
-            "It needs a header with rows below it, or a list of objects.",
-            table.broken,
+        empty = (
+            f"{file} holds no cases. It needs a header with rows below it, or a list of objects."
         )
+        raise EvalwizError("Nothing was written." if table.broken else empty, table.broken)
     return table

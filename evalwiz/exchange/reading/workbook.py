@@ -24,7 +24,8 @@ def read_workbook(data: bytes, file: str, mapped: Collection[str]) -> Table:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets = {sheet.name: _cells(book.get_sheet_by_name(sheet.name)) for sheet in about}
+        loaded = (book.get_sheet_by_name(sheet.name, load_merged_cells=True) for sheet in about)
+        sheets = {sheet.name: _cells(sheet) for sheet in loaded}
     except CalamineError as error:
         raise EvalwizError(
             f"{file} cannot be read as a spreadsheet ({error}). Save it again as .xlsx or CSV."

@@ -1,0 +1,52 @@
+import pytest
+
+from evalwiz.wizard.questions import Back
+
+SHEET = "question,expected,Owner\nBalance?,query,finance\n"
+
+
+@pytest.fixture
+def answer(load, monkeypatch):
+    """Import on a make-believe terminal. Each answer must be on offer, and all must be used."""
+
+    def answer(text, *answers):
+        waiting = list(answers)
+
+        def ask(question):
+            if (given := waiting.pop(0)) is Back:
+                raise Back
+            assert given in [option.value for option in question.options]
+            return given
+
+        monkeypatch.setattr("evalwiz.cli.common.can_ask", lambda: True)
+        monkeypatch.setattr("evalwiz.wizard.asking.terminal_asker", lambda: ask)
+        ran = load("a.csv", text, "--skip-invalid")
+        assert not waiting
+        return ran
+
+    return answer
+
+
+def test_a_doubt_is_asked_about_and_the_answer_can_be_taken_back(ws, answer):
+    assert answer(SHEET, "rubric", Back, "tools_called", "import").code == 0
+    assert ws.records()[0]["expected"] == {"tools_called": ["query"]}
+
+
+def test_a_column_can_be_changed(ws, answer):
+    answer(SHEET, "rubric", "change", "question", Back, "Owner", "rubric", "import")
+    (record,) = ws.records()
+    assert record["expected"] == {"rubric": "finance"}
+    assert record["metadata"]["imported"] == {"expected": "query"}
+
+
+def test_one_of_two_prompts_is_chosen(ws, answer):
+    answer("question,input,tool\nfirst,second,a", "input", "import")
+    assert ws.records()[0]["input"]["messages"][0]["content"] == "second"
+
+
+def test_an_unrecognised_prompt_is_named(ws, answer):
+    assert answer("Frage,tool\nHi,a", "change", "Frage", "prompt", "import").code == 0
+
+
+def test_cancelling_writes_nothing(ws, answer):
+    assert (answer(SHEET, "rubric", "cancel").code, ws.evals.exists()) == (130, False)
