@@ -108,9 +108,12 @@ def add(
     start = {} if prompt is None else {"input": prompt}
 
     if not yes and common.can_ask():
+        from evalwiz.wizard.asking import terminal_asker
         from evalwiz.wizard.session import interviews
 
-        results = interviews(project, kind, _with_flags(start, kind, flags), options)
+        results = interviews(
+            project, terminal_asker(), kind, _with_flags(start, kind, flags), options
+        )
         common.exit_with(
             max(common.finish_adding(r, as_json=False, previewed=True) for r in results)
         )

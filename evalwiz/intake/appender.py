@@ -64,9 +64,7 @@ def add(project: Project, records: Sequence[tuple[Place, Any]], options: Options
 
 def _plan(project: Project, records: Sequence[tuple[Place, Any]], options: Options) -> Added:
     stored = read_stored(project)
-    validator = Validator(
-        project, stored, allow_secrets=options.allow_secrets, new_tools=options.new_tools
-    )
+    validator = Validator(project, stored, options)
     for _, record in records:
         validator.known.reserve(get(record, "id"))
     plan = Added(warnings=stray_warnings(project), dry_run=options.dry_run)

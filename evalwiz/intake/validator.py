@@ -8,6 +8,7 @@ from typing import Any
 
 from evalwiz.intake.inference import Inference, id_stem
 from evalwiz.intake.known import Known
+from evalwiz.intake.options import Options
 from evalwiz.lint import faults
 from evalwiz.model import jsontext
 from evalwiz.model.case import Case, Kind, kind_of
@@ -47,16 +48,16 @@ class Verdict:
 
 class Validator:
     def __init__(
-        self,
-        project: Project,
-        stored: Stored,
-        *,
-        allow_secrets: bool = False,
-        new_tools: Sequence[str] = (),
+        self, project: Project, stored: Stored, options: Options, replacing: str | None = None
     ) -> None:
-        self._project, self._allow_secrets = project, allow_secrets
+        """`replacing` is the id of a stored case that the record is to take the place of."""
+        self._project, self._allow_secrets, self._replacing = (
+            project,
+            options.allow_secrets,
+            replacing,
+        )
         self.known = Known(stored, project.settings)
-        self.tools = faults.ToolIndex([*project.tools, *map(Tool, new_tools)])
+        self.tools = faults.ToolIndex([*project.tools, *map(Tool, options.new_tools)])
         self._inference = Inference(project, stored)
 
     def check(self, given: Any, place: Place = NOWHERE, kind: Kind | None = None) -> Verdict:
@@ -73,7 +74,10 @@ class Validator:
             return Verdict({}, kind, problems=read_case(given, kind, settings)[1])
         record = tidy(given, kind, settings)
         problems = list(self._correct(record))
-        twin, differing = self.known.twin(record, kind)
+        if self._replacing and record.setdefault("id", self._replacing) != self._replacing:
+            message = "cannot change, as the baseline knows the case by it; add a new case, and remove this one"
+            problems.append(Problem("schema", message, "id"))
+        twin, differing = (None, []) if self._replacing else self.known.twin(record, kind)
         if twin is not None and not differing:
             return Verdict(twin, kind, is_stored=True)
         if twin is not None:

@@ -1,5 +1,6 @@
 """The stored records as they are, valid or not: what a new case is compared with."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from evalwiz.model.case import Kind
 from evalwiz.model.problems import EvalwizError, Problem, warning
 from evalwiz.model.text import listed
-from evalwiz.project import SETTINGS, Project, shown
+from evalwiz.project import CANDIDATES, CASES, GOLDEN, SETTINGS, Project, shown
 from evalwiz.store import jsonl
 
 
@@ -36,11 +37,21 @@ def stray_warnings(project: Project) -> list[Problem]:
     names = [path.relative_to(project.root).as_posix() for path in project.stray_files()]
     if not names:
         return []
-    remedy = f'set cases = ["{_pattern(names[0])}"] in {shown(project.root / SETTINGS)}'
+    remedy = (
+        f"set cases = {json.dumps(stray_patterns(project))} in {shown(project.root / SETTINGS)}"
+    )
     return [
         warning("unread-files", f"Cases in {listed(names, 4)} are not read. To use them, {remedy}")
     ]
 
 
-def _pattern(name: str) -> str:
-    return f"{name.rpartition('/')[0]}/*.jsonl".lstrip("/")
+def stray_patterns(project: Project) -> list[str]:
+    """A `cases` setting for the stray files: a folder's pattern, unless that would match more."""
+    strays = project.stray_files()
+    patterns = []
+    for path in strays:
+        others = set(path.parent.glob("*.jsonl")).difference(strays)
+        whole = all(other.name in (CASES, GOLDEN, CANDIDATES) for other in others)
+        name = path.with_name("*.jsonl") if whole else path
+        patterns.append(name.relative_to(project.root).as_posix())
+    return list(dict.fromkeys(patterns))

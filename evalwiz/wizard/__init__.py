@@ -1,0 +1,1 @@
+"""The interviews. Questions are data, and `terminal.py` alone puts them with questionary."""

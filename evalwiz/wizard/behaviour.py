@@ -1,0 +1,188 @@
+"""The interview for a behaviour case."""
+
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+
+from evalwiz.model.case import prompt_of
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get
+from evalwiz.model.text import listed
+from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES, usual_form
+from evalwiz.project import shown
+from evalwiz.wizard import expectations
+from evalwiz.wizard.interview import Interview, Step, menu
+from evalwiz.wizard.questions import Option, Select, Text
+
+_NEW_LINE = "Paste freely; Alt+Enter starts a new line"
+
+
+def _prompt(interview: Interview) -> None:
+    messages = interview.get("input.messages", list)
+    message = "What's the user prompt for this eval case?"
+    prompt = interview.ask(
+        Text("Prompt", message, prompt_of(interview.record), hint=_NEW_LINE, required=True)
+    )
+    last = messages[-1] if messages and isinstance(messages[-1], dict) else {}
+    interview.put(
+        "input.messages", [*messages[:-1], last | {"role": "user", "content": prompt.strip()}]
+    )
+
+
+def _category(interview: Interview) -> None:
+    categories = interview.project.settings.all_categories
+    suggested, why = interview.inference.category(interview.record)
+    chosen = usual_form(interview.get("metadata.category", str), categories)
+    question = Select(
+        "Category",
+        "What does this case test?",
+        [Option(name, name, meaning) for name, meaning in categories.items()],
+        default=str(chosen) if chosen in categories else suggested,
+        hint=f"Suggested: {suggested} ({why}). Shift-Tab goes back.",
+    )
+    interview.put("metadata.category", interview.ask(question))
+
+
+def _rubric(interview: Interview) -> None:
+    hint = "The outcome, in a sentence that a judge could check. Optional."
+    interview.ask_text("expected.rubric", "Rubric", "What makes a correct response?", hint=hint)
+
+
+def _anything_else(interview: Interview) -> None:
+    steps = [
+        *_starting_points(interview),
+        *expectations.OTHER_CHECKS,
+        expectations.EARLIER_TURNS,
+        _NOTES,
+    ]
+    while menu(interview, "Anything else", "Anything else?", Option("done", "No, go on"), steps):
+        pass
+
+
+def _starting_points(interview: Interview) -> list[Step]:
+    """An offer of the team's own fields, such as `setup`, from the nearest case that has any."""
+    from evalwiz.model.fields import meant, own_fields
+
+    nearest = interview.inference.suggester.nearest(prompt_of(interview.record), 10)
+    for record in [
+        *(example.record for example in nearest),
+        *interview.stored.records["behaviour"][:-50:-1],
+    ]:
+        paths = [path for path in own_fields(record, "behaviour") if not meant(path, "behaviour")]
+        if paths:
+            label = (
+                f"Copy {listed(path.rpartition('.')[2] for path in paths)} from {record.get('id')}"
+            )
+            return [Step("own fields", label, partial(_copy, record, paths))]
+    return []
+
+
+def _copy(record: Record, paths: list[str], interview: Interview) -> None:
+    from evalwiz.report.console import say
+
+    for path in paths:
+        interview.put(path, deepcopy(get(record, path)))
+    say(
+        ("✓ ", "green"),
+        ("Copied: ", "dim"),
+        f"{listed(paths)}; change them with Edit as JSON",
+        hang=2,
+        err=True,
+    )
+
+
+def _details(interview: Interview) -> None:
+    """Inferred values stay out of the record, so they follow any later change to it."""
+    while True:
+        difficulty, source, tags = _difficulty(interview), _source(interview), _tags(interview)
+        message = f"Difficulty {difficulty} · source {source} · tags {', '.join(tags) or 'none'}"
+        if not menu(interview, "Details", message, Option("done", "Looks right"), _DETAILS):
+            return
+
+
+def _difficulty(interview: Interview) -> str:
+    return str(
+        interview.get("metadata.difficulty", str)
+        or interview.inference.difficulty(interview.record)
+    )
+
+
+def _source(interview: Interview) -> str:
+    return str(interview.get("metadata.source", str) or SOURCES[0])
+
+
+def _tags(interview: Interview) -> list[str]:
+    return (
+        interview.texts("metadata.tags")
+        if interview.has("metadata.tags")
+        else interview.inference.tags(interview.record)
+    )
+
+
+def _ask_difficulty(interview: Interview) -> None:
+    _keyword(
+        interview, "metadata.difficulty", "How hard is it?", DIFFICULTIES, _difficulty(interview)
+    )
+
+
+def _ask_source(interview: Interview) -> None:
+    _keyword(interview, "metadata.source", "Where is it from?", SOURCES, _source(interview))
+
+
+def _keyword(
+    interview: Interview, path: str, message: str, words: tuple[str, ...], current: str
+) -> None:
+    default = next((word for word in words if word == usual_form(current, words)), None)
+    question = Select(
+        path.rpartition(".")[2].title(), message, [Option(w, w) for w in words], default
+    )
+    interview.put(path, interview.ask(question))
+
+
+def _ask_tags(interview: Interview) -> None:
+    answer = interview.ask(
+        Text("Tags", "Which tags, with commas between?", ", ".join(_tags(interview)))
+    )
+    interview.put("metadata.tags", [tag.strip() for tag in answer.split(",") if tag.strip()])
+
+
+def _file(interview: Interview) -> None:
+    target = interview.project.target("behaviour", interview.options.to)
+    files = dict.fromkeys([target, *interview.project.case_files()])
+    chosen = interview.ask(
+        Select("File", "Which file?", [Option(str(path), shown(path)) for path in files])
+    )
+    interview.options = replace(interview.options, to=chosen)
+
+
+_NOTES = Step(
+    "metadata.notes",
+    "Notes",
+    lambda interview: interview.ask_text(
+        "metadata.notes", "Notes", "What should a later reader know?"
+    ),
+)
+_DETAILS = (
+    Step("metadata.difficulty", "Change the difficulty", _ask_difficulty),
+    Step("metadata.source", "Change the source", _ask_source),
+    Step("metadata.tags", "Change the tags", _ask_tags),
+)
+STEPS = (
+    Step("input", "Prompt", _prompt),
+    Step("metadata.category", "Category", _category),
+    expectations.TOOLS_CALLED,
+    expectations.TOOLS_NOT_CALLED,
+    Step("expected.rubric", "Rubric", _rubric),
+    Step("more", "Other checks, turns and notes", _anything_else),
+    Step("details", "Difficulty, source and tags", _details),
+)
+
+EDITABLE = (
+    *STEPS,
+    Step(
+        "file",
+        "The file it goes to",
+        _file,
+        lambda i: not i.replacing and len(i.project.case_files()) > 1,
+    ),
+)

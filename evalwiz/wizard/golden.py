@@ -1,0 +1,168 @@
+"""The interview for a golden case."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evalwiz.model import times
+from evalwiz.model.jsontext import MAX_RECORD_BYTES, compact, parse
+from evalwiz.model.problems import EvalwizError
+from evalwiz.model.secrets import is_masked
+from evalwiz.model.vocabulary import usual_form
+from evalwiz.project import read_text
+from evalwiz.suggest import incidents
+from evalwiz.wizard import expectations
+from evalwiz.wizard.interview import Interview, Step, menu
+from evalwiz.wizard.questions import Option, Pick, Select, Text
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output
+
+
+def _source(interview: Interview) -> None:
+    hint = "A conversation, PR, ticket, commit or trace. A golden case is never made up."
+    interview.ask_text("source", "Where", "Where did it happen?", hint=hint, required=True)
+
+
+def _task(interview: Interview) -> None:
+    masked = is_masked(interview.get("input", str))
+    hint = "Part of it is masked. Reword it, so that an agent can act on it." if masked else ""
+    interview.ask_text("input", "Task", "What was the agent asked to do?", hint=hint, required=True)
+
+
+def _observed(interview: Interview) -> None:
+    interview.ask_text("observed", "Happened", "What happened?", required=True)
+
+
+def _expected(interview: Interview) -> None:
+    hint = 'Exact words in "quotes" are offered as checks'
+    interview.ask_text(
+        "expected", "Should have", "What should have happened?", hint=hint, required=True
+    )
+
+
+def _failure_mode(interview: Interview) -> None:
+    modes = interview.project.settings.all_failure_modes
+    suggested, why = incidents.failure_mode(interview.get("observed", str))
+    chosen = usual_form(interview.get("failure_mode", str), modes)
+    question = Select(
+        "Failure mode",
+        "How did it fail?",
+        [Option(name, name, meaning) for name, meaning in modes.items()],
+        default=str(chosen) if chosen in modes else suggested,
+        hint="" if chosen in modes else f"Suggested: {suggested} ({why})",
+    )
+    interview.put("failure_mode", interview.ask(question))
+
+
+def _title(interview: Interview) -> None:
+    suggestion = incidents.title(interview.get("observed", str))
+    interview.ask_text(
+        "title", "Title", "What is its title?", suggestion, required=True, check=_one_line
+    )
+
+
+def _one_line(title: str) -> None:
+    if len(title.strip()) > 200 or "\n" in title.strip():
+        raise ValueError("must be one line of at most 200 characters")
+
+
+def _date(interview: Interview) -> None:
+    interview.ask_text(
+        "created_at", "When", "When did it happen?", times.now()[:10], check=times.utc_time
+    )
+
+
+def _output(interview: Interview) -> None:
+    current = interview.record.get("output") or ""
+    hint = "Paste its answer or JSON output, or give a file's path. Optional."
+    default = current if isinstance(current, str) else compact(current)
+    answer = interview.ask(
+        Text("Output", "What did the agent output?", default, hint=hint, check=_output_from)
+    )
+    interview.put("output", _output_from(answer))
+
+
+def _output_from(answer: str) -> Any:
+    from evalwiz.model.replies import as_output_object
+
+    name = os.path.expanduser(answer.strip().strip("'\""))
+    try:
+        if os.path.isfile(name):
+            if os.path.getsize(name) > MAX_RECORD_BYTES:
+                raise ValueError("file is past the limit of 4 MB")
+            answer = read_text(Path(name))
+        return as_output_object(answer) or answer.strip()
+    except (EvalwizError, OSError) as error:
+        raise ValueError(f"cannot be read: {error}") from None
+
+
+def _suggested_checks(interview: Interview) -> None:
+    from evalwiz.grading.proposals import items_of, proposals, with_items
+
+    checks, tools = (
+        interview.get("metadata.checks", dict),
+        [t.name for t in interview.project.tools],
+    )
+    output = _captured(interview)
+    offered = proposals(
+        interview.get("expected", str), interview.get("observed", str), output, tools
+    )
+    items = {str(item): item for item in [*items_of(checks), *offered]}
+    if not items:
+        return _own_checks(interview)
+    likely = [item for item in offered if item.check != "tools_not_called"][:1]
+    ticked = items_of(checks) if checks or "checks" in interview.answered else likely
+    message = "Which checks should a fixed agent pass?"
+    chosen = interview.ask(
+        Pick("Checks", message, [Option(text, text) for text in items], list(map(str, ticked)))
+    )
+    interview.put("metadata.checks", with_items(checks, (items[text] for text in chosen)))
+    return None
+
+
+def _captured(interview: Interview) -> Output | None:
+    from evalwiz.model.validation import read_output
+
+    with suppress(EvalwizError):
+        return read_output(interview.complete(interview.record).get("output") or None)
+    return None
+
+
+def _own_checks(interview: Interview) -> None:
+    steps = [*expectations.OTHER_CHECKS, expectations.TOOLS_CALLED, expectations.TOOLS_NOT_CALLED]
+    message = "Add a check that a fixed agent would pass?"
+    while menu(interview, "Add a check", message, Option("done", "No, go on"), steps):
+        message = "Add another check?"
+
+
+def _labels(interview: Interview) -> None:
+    message = "Which labels, with commas between?"
+    if interview.has("labels"):
+        question = Text("Labels", message, ", ".join(interview.texts("labels")))
+    else:
+        question = Text(
+            "Labels", message, suggestion=", ".join(interview.inference.labels(interview.record))
+        )
+    interview.put(
+        "labels", [label.strip() for label in interview.ask(question).split(",") if label.strip()]
+    )
+
+
+ADD_CHECK = Step("own checks", "Other checks", _own_checks)
+STEPS = (
+    Step("source", "Where it happened", _source),
+    Step("input", "The task", _task),
+    Step("observed", "What happened", _observed),
+    Step("expected", "What should have", _expected),
+    Step("failure_mode", "Failure mode", _failure_mode),
+    Step("title", "Title", _title),
+    Step("created_at", "Date", _date),
+    Step("output", "Captured output", _output),
+    Step("checks", "Suggested checks", _suggested_checks),
+    Step("labels", "Labels", _labels),
+)
+EDITABLE = (*STEPS, ADD_CHECK, expectations.EARLIER_TURNS)

@@ -1,0 +1,114 @@
+"""An interview in progress. Its state is the record itself, so any step can revisit any record."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from evalwiz.intake.inference import Inference
+from evalwiz.intake.options import Options
+from evalwiz.model.case import Kind
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get, put
+from evalwiz.project import Project
+from evalwiz.store.stored import Stored, read_stored
+from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
+
+
+@dataclass
+class Interview:
+    project: Project
+    ask: Ask
+    kind: Kind
+    record: Record
+    options: Options = field(default_factory=Options)
+    answered: set[str] = field(default_factory=set)
+    """The names of the steps that have an answer, from the person, a flag or a draft."""
+    complete: Callable[[Record], Record] = dict
+    """Gives the record to validate, with what a trace supplies."""
+    replacing: str | None = None
+    """The id of the stored case, if one is being edited."""
+    on_answer: Callable[["Interview"], None] = lambda interview: None
+
+    @cached_property
+    def stored(self) -> Stored:
+        return read_stored(self.project)
+
+    @cached_property
+    def inference(self) -> Inference:
+        return Inference(self.project, self.stored)
+
+    def get(self, path: str, kind: type) -> Any:
+        """The field's value if it has this type, else the type's empty value."""
+        value = get(self.record, path)
+        return value if isinstance(value, kind) else kind()
+
+    def texts(self, path: str) -> list[str]:
+        return [item for item in self.get(path, list) if isinstance(item, str)]
+
+    def has(self, path: str) -> bool:
+        return get(self.record, path) is not None
+
+    def put(self, path: str, value: Any) -> None:
+        put(self.record, path, value)
+
+    def ask_text(
+        self, path: str, name: str, message: str, suggestion: str = "", **details: Any
+    ) -> None:
+        """Ask for a text field. The person's own words come back to be edited; others' are offered."""
+        value = self.get(path, str)
+        default, suggestion = (
+            (value, "") if path in self.answered and value else ("", value or suggestion)
+        )
+        self.put(path, self.ask(Text(name, message, default, suggestion, **details)).strip())
+
+    def take(self, step: "Step") -> None:
+        step.run(self)
+        self.answered.add(step.name)
+        self.on_answer(self)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One or more questions that settle one part of a record."""
+
+    name: str
+    """The path of the field that it settles, where there is just one."""
+    label: str
+    run: Callable[[Interview], None]
+    applies: Callable[[Interview], bool] = lambda interview: True
+
+
+def conduct(interview: Interview, steps: Sequence[Step], *, from_last: bool = False) -> None:
+    """Take each step that has no answer. Going back reaches answered ones too."""
+    at, going_back = (len(steps) - 1, True) if from_last else (0, False)
+    settled = set(interview.answered)
+    while at < len(steps):
+        step = steps[at]
+        if step.applies(interview) and (going_back or step.name not in settled):
+            settled.discard(step.name)
+            try:
+                interview.take(step)
+                going_back = False
+            except Back:
+                going_back = True
+        at = max(at - 1, 0) if going_back else at + 1
+
+
+def menu(
+    interview: Interview,
+    name: str,
+    message: str,
+    done: Option,
+    steps: Sequence[Step],
+    **details: Any,
+) -> bool:
+    """Take the step that the person chooses. Says whether they chose one, and not `done`."""
+    offered = {step.name: step for step in steps if step.applies(interview)}
+    options = [done, *(Option(step.name, step.label) for step in offered.values())]
+    chosen = interview.ask(Select(name, message, options, is_menu=True, **details))
+    if chosen in offered:
+        with suppress(Back):
+            interview.take(offered[chosen])
+    return chosen in offered

@@ -1,0 +1,172 @@
+"""The preview: what would be saved, what is wrong with it, and what to do next."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+
+from evalwiz.grading.proof import catches
+from evalwiz.intake.validator import Validator, Verdict
+from evalwiz.lint.advice import advice, one_sided
+from evalwiz.lint.duplicates import duplicates
+from evalwiz.model.case import Case, prompt_of
+from evalwiz.model.jsontext import Record, parse_file
+from evalwiz.model.problems import EvalwizError, Problem, errors
+from evalwiz.model.secrets import mask
+from evalwiz.model.text import listed
+from evalwiz.model.validation import read_case
+from evalwiz.project import shown
+from evalwiz.report import preview
+from evalwiz.report.failure import show_failure
+from evalwiz.wizard import editor, golden
+from evalwiz.wizard.interview import Interview, Step, conduct, menu
+from evalwiz.wizard.questions import Back, Option, Select
+
+SAVE = Option("save", "Save")
+SAVE_AND_ADD = Option("another", "Save and add another")
+CANCEL = Option("cancel", "Cancel")
+_EDIT = (Option("field", "Edit a field"), Option("json", "Edit as JSON in $EDITOR"))
+
+
+def review(
+    interview: Interview,
+    steps: Sequence[Step],
+    editable: Sequence[Step],
+    *,
+    offer_another: bool = False,
+) -> str:
+    """Show and mend the record until the person saves or cancels, and say which."""
+    while True:
+        validator = _validator(interview)
+        verdict = validator.check(interview.complete(interview.record), kind=interview.kind)
+        _show(interview, verdict, validator)
+        saving = not verdict.refused
+        options = [
+            *_remedies(verdict, validator, refusals=True),
+            *([SAVE] if saving else []),
+            *_remedies(verdict, validator, refusals=False),
+            *_EDIT,
+            *([SAVE_AND_ADD] if saving and offer_another else []),
+            CANCEL,
+        ]
+        try:
+            message = "Save this case?" if saving else "This cannot be saved yet. What now?"
+            choice = interview.ask(Select("Preview", message, options, is_menu=True, is_final=True))
+        except Back:
+            conduct(interview, steps, from_last=True)
+            continue
+        if choice in (SAVE.value, SAVE_AND_ADD.value, CANCEL.value):
+            return str(choice)
+        with suppress(Back):
+            _mend(choice, interview, verdict, editable)
+        interview.on_answer(interview)
+
+
+def _validator(interview: Interview) -> Validator:
+    return Validator(interview.project, interview.stored, interview.options, interview.replacing)
+
+
+def _remedies(verdict: Verdict, validator: Validator, *, refusals: bool) -> Iterator[Option]:
+    rules = {p.rule for p in verdict.problems if (p.severity == "error") == refusals}
+    if "credential" in rules:
+        yield Option("mask", "Mask the credentials")
+    if refusals and "unknown-tool" in rules and verdict.case:
+        yield Option(
+            "tools", f"Add {listed(validator.tools.unknown(verdict.case), 3)} to tools.json"
+        )
+    if rules & {"not-caught", "prose-match"}:
+        yield Option("check", "Add a check")
+
+
+def _mend(choice: str, interview: Interview, verdict: Verdict, editable: Sequence[Step]) -> None:
+    if choice == "mask":
+        interview.record = mask(interview.record)
+    elif choice == "tools" and verdict.case:
+        names = (*interview.options.new_tools, *_validator(interview).tools.unknown(verdict.case))
+        interview.options = replace(interview.options, new_tools=names)
+    elif choice == "check":
+        interview.take(golden.ADD_CHECK)
+    elif choice == "field":
+        menu(interview, "Edit", "Which field?", Option("done", "None, go back"), editable)
+    else:
+        _edit_as_json(interview, verdict.record or interview.record)
+
+
+def _edit_as_json(interview: Interview, shown_record: Record) -> None:
+    """An edit is taken only once it is well-formed; until then its text is kept."""
+    text = editor.as_text(shown_record)
+    while True:
+        try:
+            text = editor.edited(text)
+            record = _less_derived(
+                parse_file(text.encode(), "the edit"), shown_record, interview.record
+            )
+            verdict = _validator(interview).check(interview.complete(record), kind=interview.kind)
+            if verdict.case or verdict.is_stored:
+                interview.record = record
+                return
+            raise EvalwizError(problems=errors(verdict.problems))
+        except EvalwizError as error:
+            show_failure(error)
+            if not error.problems and text == editor.as_text(shown_record):
+                return
+        options = [Option("again", "Edit it again"), Option("drop", "Drop this edit")]
+        if (
+            interview.ask(
+                Select("Invalid edit", "Your text is kept. What now?", options, is_menu=True)
+            )
+            == "drop"
+        ):
+            return
+
+
+def _less_derived(edited: object, shown_record: Record, draft: Record) -> Record:
+    """What was only shown, and left as it was, goes on following the rest of the record."""
+    if not isinstance(edited, dict):
+        raise EvalwizError(problems=[Problem("schema", "The edit must be one JSON object, in { }")])
+    for name in ("id", "grading", "output"):
+        if edited.get(name) == shown_record.get(name) and shown_record.get(name) != draft.get(name):
+            edited.pop(name, None)
+            edited |= {name: deepcopy(draft[name])} if name in draft else {}
+    return edited
+
+
+def _show(interview: Interview, verdict: Verdict, validator: Validator) -> None:
+    case, notes = verdict.case, list(verdict.problems)
+    if case and not verdict.refused:
+        notes += [
+            *advice(case, validator.tools.names),
+            *one_sided(case),
+            *_repeats(interview, case),
+        ]
+    target = interview.project.target(interview.kind, interview.options.to)
+    heading = (
+        "Already stored"
+        if verdict.is_stored
+        else interview.replacing or f"New line in {shown(target)}"
+    )
+    caught = catches(case) if case and case.kind == "golden" else []
+    preview.show(
+        heading, verdict.record, notes, caught, allow_secrets=interview.options.allow_secrets
+    )
+
+
+def _repeats(interview: Interview, case: Case) -> list[Problem]:
+    """Reading every stored case would be slow, so only those with the nearest prompts are read."""
+    from rapidfuzz import fuzz, process
+
+    records = interview.stored.records[case.kind]
+    prompts = [prompt_of(record)[:300] for record in records]
+    close = process.extract(
+        case.prompt[:300],
+        prompts,
+        scorer=fuzz.ratio,
+        processor=str.casefold,
+        limit=50,
+        score_cutoff=60,
+    )
+    read = (
+        read_case(records[index], case.kind, interview.project.settings)[0] for *_, index in close
+    )
+    others = [other for other in read if other and other.id != case.id]
+    return [problem for repeat, problem in duplicates([*others, case]) if repeat is case]

@@ -1,0 +1,144 @@
+"""Interviews from start to end: drafts, the steps, the preview, and saving."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from evalwiz.intake.options import Options
+from evalwiz.model.case import Kind, prompt_of
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get
+from evalwiz.model.problems import NOWHERE, EvalwizError
+from evalwiz.model.text import excerpt, listed
+from evalwiz.project import CASES, SETTINGS, Project
+from evalwiz.report.console import say
+from evalwiz.store.stored import stray_patterns
+from evalwiz.wizard import behaviour, golden
+from evalwiz.wizard.drafts import Draft
+from evalwiz.wizard.interview import Interview, conduct
+from evalwiz.wizard.questions import Ask, Back, Option, Select
+
+if TYPE_CHECKING:
+    from evalwiz.intake.appender import Added
+
+_FORMS = {"behaviour": behaviour, "golden": golden}
+
+
+class Cancelled(KeyboardInterrupt):
+    """The person chose Cancel."""
+
+
+def interviews(
+    project: Project, ask: Ask, kind: Kind, start: Record, options: Options
+) -> Iterator[Added]:
+    """Interview for a case, and for more while the person wants. `start` has answers given ahead."""
+    project = _with_stray_files(project, ask)
+    if isinstance(prompt := start.get("input"), str) and kind == "behaviour":
+        start = start | {"input": {"messages": [{"role": "user", "content": prompt}]}}
+    given = {step.name for step in _FORMS[kind].STEPS if get(start, step.name)}
+    interview = Interview(project, ask, kind, start, options, given)
+    interview.stored  # noqa: B018  # A broken file is reported before anything is typed.
+    draft = _offer_draft(interview) or Draft.new(project)
+    while True:
+        added, another = add_by(interview, draft, offer_another=True)
+        yield added
+        if not another:
+            return
+        say(err=True)
+        options = replace(interview.options, new_tools=())
+        interview, draft = (
+            Interview(Project(project.root), ask, interview.kind, {}, options),
+            Draft.new(project),
+        )
+
+
+def add_by(
+    interview: Interview, draft: Draft, *, offer_another: bool = False
+) -> tuple[Added, bool]:
+    """One interview, saved. Also says whether the person wants to add another."""
+    form = _FORMS[interview.kind]
+    if not interview.options.dry_run:
+        interview.on_answer = draft.save
+    try:
+        conduct(interview, form.STEPS)
+        from evalwiz.intake.appender import add
+        from evalwiz.wizard.review import CANCEL, SAVE_AND_ADD, review
+
+        choice = review(interview, form.STEPS, form.EDITABLE, offer_another=offer_another)
+        if choice == CANCEL.value:
+            draft.discard()
+            raise Cancelled
+        record = interview.complete(interview.record)
+        added = add(
+            interview.project, [(NOWHERE, record)], replace(interview.options, kind=interview.kind)
+        )
+    except (KeyboardInterrupt, EOFError, EvalwizError) as ending:
+        if interview.record and not isinstance(ending, Cancelled):
+            interview.on_answer(interview)
+        if draft.path.exists():
+            say("No case was added. The next `evalwiz add` offers to resume this draft.", err=True)
+        raise
+    if not interview.options.dry_run:
+        draft.discard()
+    return added, choice == SAVE_AND_ADD.value
+
+
+def edit_by(interview: Interview) -> Record:
+    """The record as the person leaves it in the preview."""
+    from evalwiz.wizard.review import CANCEL, review
+
+    form = _FORMS[interview.kind]
+    interview.answered = {step.name for step in form.STEPS} | {"metadata.notes"}
+    if review(interview, form.STEPS, form.EDITABLE) == CANCEL.value:
+        raise Cancelled
+    return interview.record
+
+
+def _offer_draft(interview: Interview) -> Draft | None:
+    """Take up an unfinished interview, if there is one and the person wants to."""
+    draft = Draft.newest(interview.project, "golden" if interview.kind == "golden" else None)
+    if draft is None:
+        return None
+    options = [
+        Option("resume", "Resume it"),
+        Option("keep", "Keep it for later, and start a new case"),
+        Option("discard", "Discard it, and start a new case"),
+    ]
+    about = prompt_of(draft.record) or str(draft.record.get("source", ""))
+    message = f'There is an unfinished draft: "{excerpt(about, 50)}"'
+    is_other = prompt_of(interview.record) not in ("", prompt_of(draft.record))
+    choice = "keep"
+    with suppress(Back):
+        choice = interview.ask(
+            Select("Draft", message, options, "keep" if is_other else "resume", is_menu=True)
+        )
+    if choice == "discard":
+        draft.discard()
+    if choice != "resume":
+        return None
+    interview.kind, interview.record, interview.answered = (
+        draft.kind,
+        draft.record,
+        set(draft.answered),
+    )
+    return draft
+
+
+def _with_stray_files(project: Project, ask: Ask) -> Project:
+    """Ask about case files under other names. Either answer becomes a setting, so it is asked once."""
+    if not (strays := project.stray_files()):
+        return project
+    from evalwiz.store.configuration import set_case_patterns
+
+    message = f"{project.root.name}/ already has cases in {listed((path.name for path in strays), 3)}. Use them?"
+    options = [Option("yes", "Yes, they are part of the suite"), Option("no", f"No, only {CASES}")]
+    with suppress(Back):
+        use = (
+            ask(Select("Other files", message, options, hint=f"Your answer is kept in {SETTINGS}"))
+            == "yes"
+        )
+        return set_case_patterns(project, stray_patterns(project) if use else [CASES])
+    return project
