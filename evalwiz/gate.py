@@ -20,7 +20,7 @@ from evalwiz.store.stored import stray_warnings
 from evalwiz.store.suite import find_id, some_cases, valid_cases
 
 if TYPE_CHECKING:
-    from evalwiz.judge import Judge, Usage
+    from evalwiz.judge.judge import Judge, Usage
 
 
 @dataclass(frozen=True)

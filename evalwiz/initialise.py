@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evalwiz.model.jsontext import indented
 from evalwiz.model.paths import get
 from evalwiz.model.problems import EvalwizError, Problem, warning
 from evalwiz.model.secrets import mask
@@ -21,7 +22,6 @@ from evalwiz.project import (
     shown,
 )
 from evalwiz.store import writing
-from evalwiz.store.configuration import indented
 from evalwiz.store.stored import stray_warnings
 
 _EXAMPLE_FILES = (CASES, GOLDEN, BASELINE, TOOLS, SETTINGS, "agent.py", f"{OUTPUTS}/*.json")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
@@ -39,6 +39,16 @@ json_option = click.option(
 )
 secrets_option = click.option("--allow-secrets", is_flag=True, help="Store made-up credentials.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check and show, but write nothing.")
+tag_filter = click.option(
+    "--tag", "tags", metavar="NAME", multiple=True, help="Only cases with this tag."
+)
+category_filter = click.option(
+    "--category",
+    "categories",
+    metavar="NAME",
+    multiple=True,
+    help="Only this category or failure mode.",
+)
 to_option = click.option("--to", metavar="FILE", help="Which case file to add to.")
 
 
@@ -125,5 +135,10 @@ def finish_adding(result: Added, *, as_json: bool, previewed: bool = False, **mo
     return result.gate.exit_code if result.gate else 0
 
 
-def exit_with(code: int) -> None:
+def on_failure_json(**keys: Any) -> None:
+    """Keys for `--json` to print even if the command then cannot proceed."""
+    click.get_current_context().meta["failure_json"] = keys
+
+
+def exit_with(code: int) -> NoReturn:
     click.get_current_context().exit(code)

@@ -10,7 +10,7 @@ from evalwiz.cli import common
 
 if TYPE_CHECKING:
     from evalwiz.gate import GateReport
-    from evalwiz.judge import Judge
+    from evalwiz.judge.judge import Judge
     from evalwiz.project import Project
 
 _REPORT_FILE = click.Path(dir_okay=False)
@@ -94,7 +94,7 @@ def chosen_judge(project: Project, wanted: bool, model: str | None) -> Judge | N
         if model:
             raise click.UsageError("--model names the judge's model; add --judge.")
         return None
-    from evalwiz.judge import Judge
+    from evalwiz.judge.judge import Judge
 
     return Judge(project, model)
 

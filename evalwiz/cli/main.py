@@ -8,13 +8,21 @@ from typing import Any, NoReturn
 
 import click
 
-from evalwiz.cli import add, exchange, gate, init, suggest
+from evalwiz.cli import add, exchange, gate, init, run, suggest, tend, trace
 from evalwiz.cli.common import directory_option, example
 
 _COMMANDS = [
     add.add,
+    trace.trace,
+    run.run,
     gate.gate,
     gate.accept,
+    tend.list_cases,
+    tend.show,
+    tend.edit,
+    tend.remove,
+    tend.lint,
+    tend.stats,
     suggest.suggest,
     exchange.import_cases,
     exchange.export,
@@ -46,7 +54,7 @@ class _Evalwiz(click.Group):
                 raise
             from evalwiz.report.failure import show_failure
 
-            show_failure(error, as_json=ctx.meta.get("as_json", False))
+            show_failure(error, ctx.meta.get("failure_json", {}) if "as_json" in ctx.meta else None)
             ctx.exit(2)
         return result
 

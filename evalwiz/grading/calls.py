@@ -86,7 +86,7 @@ def tool_args(wanted: list[ExpectedCall], calls: list[ToolCall]) -> Result:
 
 
 def _arguments(call: ToolCall) -> Any:
-    arguments = call.get("arguments", {})
+    arguments: Any = call.get("arguments", {})
     try:  # OpenAI's API gives them as JSON in a string.
         return parse(arguments.encode()) if isinstance(arguments, str) else arguments
     except ValueError:

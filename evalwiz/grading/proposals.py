@@ -9,7 +9,7 @@ from evalwiz.grading.registry import SCORERS
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import Record, compact
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import is_masked, mask
+from evalwiz.model.secrets import is_masked, mask_personal
 from evalwiz.model.text import fold, quoted
 
 _TELLING = r"""(?<!\w)["“'`]([^"”'`\n]{2,60})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
@@ -47,7 +47,7 @@ def proposals(
 ) -> list[Proposal]:
     """Drawn from the account of what should have happened and what did, and from the output."""
     found = dict.fromkeys([*_from_account(expected, observed, tools), *_from_output(output or {})])
-    safe = (p for p in found if not is_masked(mask(p.item, homes=True, emails=True)))
+    safe = (p for p in found if not is_masked(mask_personal(p.item)))
     return [p for p in safe if output is None or fails(p, output)][:12]
 
 

@@ -1,9 +1,9 @@
 """Deciding whether a record may be stored, and in what form."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from evalwiz.intake.inference import Inference, id_stem
@@ -12,7 +12,7 @@ from evalwiz.intake.options import Options
 from evalwiz.lint import faults
 from evalwiz.model import jsontext
 from evalwiz.model.case import Case, Kind, kind_of
-from evalwiz.model.fields import KNOWN, meant, nearest_field, own_fields
+from evalwiz.model.fields import meant, nearest_field, own_fields
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
 from evalwiz.model.problems import NOWHERE, Place, Problem, errors, warning
@@ -84,7 +84,9 @@ class Validator:
             message = f"{twin['id']} is taken by a case that differs in {listed(differing)}; give another id, or use `evalwiz edit`"
             problems.append(Problem("repeated-id", message, "id"))
         if not self._allow_secrets:
-            problems += faults.leaks(record)
+            problems += faults.leaks(
+                record, "take it out or, if it is made up, use --allow-secrets"
+            )
         problems += self._unheard_of_fields(record, kind)
 
         inferred = self._inference.fill(record, kind)

@@ -27,9 +27,8 @@ class ToolIndex:
         ]
 
 
-def leaks(record: Any) -> Iterator[Problem]:
+def leaks(record: Any, remedy: str) -> Iterator[Problem]:
     for field, kind in credentials(record):
-        remedy = "take it out or, if it is made up, use --allow-secrets"
         yield Problem("credential", f"holds a credential ({kind}); {remedy}", field)
 
 

@@ -39,7 +39,7 @@ class Case:
     def of(cls, record: Record, kind: Kind, place: Place = NOWHERE) -> Case:
         """The case that a valid record describes."""
         if kind == "golden":
-            prompt = {"role": "user", "content": record["input"]}
+            prompt: Message = {"role": "user", "content": record["input"]}
             messages = [*get(record, "metadata.history", []), prompt]
             expected, rubric = get(record, "metadata.checks", {}), record["expected"]
         else:

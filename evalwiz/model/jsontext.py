@@ -98,6 +98,11 @@ def compact(value: Any) -> str:
     return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
 
 
+def indented(value: Any) -> bytes:
+    """A JSON file for people to read and edit."""
+    return json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace") + b"\n"
+
+
 def unstorable(value: Any) -> Problem | None:
     """Why a value could not be stored as a record and read back, if it could not."""
     level = [value]

@@ -82,6 +82,11 @@ def mask(value: Any, *, homes: bool = False, emails: bool = False) -> Any:
     return masked(value)
 
 
+def mask_personal(value: Any) -> Any:
+    """All that is hidden in a trace: credentials, home folders and e-mail addresses."""
+    return mask(value, homes=True, emails=True)
+
+
 def is_masked(value: Any) -> bool:
     return _MARK in str(value)
 

@@ -19,6 +19,7 @@ class Settings:
     agent: str = ""
     sandboxed: bool = False
     judge_model: str = ""
+    judge_timeout: int = 120
 
     @cached_property
     def all_categories(self) -> dict[str, str]:
@@ -36,6 +37,7 @@ _WANTED = {
     tuple: 'a list of texts, such as ["a", "b"]',
     str: "text in quotes",
     bool: "true or false",
+    int: "a whole number of seconds",
 }
 
 

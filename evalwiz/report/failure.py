@@ -1,19 +1,23 @@
 """How a command that cannot proceed says so: never with a traceback."""
 
+from evalwiz.model.jsontext import Record
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.secrets import mask
 from evalwiz.report.console import finding, say, say_json, say_problems
 
 
-def show_failure(error: Exception, *, as_json: bool = False) -> None:
+def show_failure(error: Exception, json_keys: Record | None = None) -> None:
+    """With `json_keys`, stdout gets one JSON object too: those keys, and the error."""
     known = error if isinstance(error, EvalwizError) else EvalwizError(_explained(error))
     say_problems(known.problems)
     if known.message:
         say(
             "" if known.problems else ("error: ", "bold red"), mask(known.message), hang=2, err=True
         )
-    if as_json:
-        say_json({"error": str(known), "findings": [finding(p) for p in known.problems]})
+    if json_keys is not None:
+        say_json(
+            json_keys | {"error": str(known), "findings": [finding(p) for p in known.problems]}
+        )
 
 
 def _explained(error: Exception) -> str:

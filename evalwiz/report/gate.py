@@ -161,7 +161,7 @@ def notes(report: GateReport) -> list[str]:
         rates = (f"{id} (passed {p}/{n}, {p / n:.0%})" for id, (p, n) in report.flaky.items())
         lines.append(f"Flaky: {listed(rates)}.")
     if found.improved:
-        lines.append(f"Improved: {listed(found.improved, 5)}. Keep the gain with `evalwiz accept`.")
+        lines.append(f"Improved: {listed(found.improved, 3)}. Keep the gain with `evalwiz accept`.")
     if usage := report.usage:
         lines.append(
             f"Judge: {counted(usage.calls, 'call')}, {counted(usage.cache_hits, 'cache hit')}, {counted(usage.tokens, 'token')}."

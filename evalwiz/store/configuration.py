@@ -3,16 +3,12 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from evalwiz.model.jsontext import indented
 from evalwiz.model.paths import get
 from evalwiz.model.toollist import tool_entries
 from evalwiz.project import SETTINGS, TOOLS, Project, read_json, read_text
 from evalwiz.store import writing
-
-
-def indented(document: Any) -> bytes:
-    return json.dumps(document, ensure_ascii=False, indent=2).encode() + b"\n"
 
 
 def tools_with(project: Project, names: Sequence[str]) -> dict[Path, bytes]:

@@ -1,17 +1,19 @@
 """Recorded outputs: one file for each case."""
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import MAX_RECORD_BYTES, TOO_LARGE, parse_file
+from evalwiz.model.jsontext import MAX_RECORD_BYTES, TOO_LARGE, compact, indented, parse_file
 from evalwiz.model.problems import EvalwizError, Place, Problem
 from evalwiz.model.records import Output
 from evalwiz.model.validation import read_output
 from evalwiz.project import OUTPUTS, Project, shown
-from evalwiz.store.writing import current, locked, replace
+from evalwiz.store.writing import current, locked, write
+
+_INDENTED_UP_TO = 50_000
+"""Indentation makes diffs readable, but can multiply the size of a large output."""
 
 
 class Outputs:
@@ -29,13 +31,17 @@ class Outputs:
 
     def of(self, case: Case) -> Output | None:
         """What a case is scored on: its recorded output, else the one captured with it."""
-        name = f"{self._prefix}{case.id}.json"
+        recorded = self.recorded(case.id)
+        return case.captured_output if recorded is None else recorded
+
+    def recorded(self, case_id: str) -> Output | None:
+        name = f"{self._prefix}{case_id}.json"
         try:
             with open(name, "rb", buffering=0) as file:
                 data = file.read()
         except FileNotFoundError:
-            return case.captured_output
-        if len(data) > 2 * MAX_RECORD_BYTES:  # The indentation of `record` is not counted.
+            return None
+        if len(data) > 2 * MAX_RECORD_BYTES:  # Masking can lengthen an output that was within it.
             raise EvalwizError(problems=[TOO_LARGE.at(Place(name))])
         return read_output(parse_file(data, name), name)
 
@@ -50,7 +56,9 @@ class Outputs:
 
     def record(self, case_id: str, output: Output) -> None:
         """The same output always gives the same bytes, so a rerun leaves no diff."""
-        data = json.dumps(output, ensure_ascii=False, indent=1).encode() + b"\n"
+        data = compact(output).encode() + b"\n"
+        if len(data) <= _INDENTED_UP_TO:
+            data = indented(output)
         if data != current(self.path(case_id)):
             with locked(self._project):
-                replace({self.path(case_id): data}, durable=False)
+                write(self._project, {self.path(case_id): data}, durable=False)

@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from evalwiz.model.case import Kind
+from evalwiz.model.jsontext import Record
 from evalwiz.model.problems import EvalwizError, Problem, warning
 from evalwiz.model.text import listed
 from evalwiz.project import CANDIDATES, CASES, GOLDEN, SETTINGS, Project, shown
@@ -20,15 +22,23 @@ class Stored:
         return ((kind, record) for kind, records in self.records.items() for record in records)
 
 
-def read_stored(project: Project) -> Stored:
-    """Raises EvalwizError for a line that is not JSON: it might hold any id."""
-    stored = Stored()
+def stored_lines(
+    project: Project, only: Kind | None = None
+) -> Iterator[tuple[Path, Kind, int, Record]]:
+    """Each record with its place. Raises EvalwizError for lines that are not JSON: they might hold any id."""
     problems: list[Problem] = []
     for path, kind in project.files().items():
-        found = jsonl.read(path, problems)
-        stored.records[kind] += [record for _, record in found if isinstance(record, dict)]
+        for line, record in jsonl.read(path, problems) if only in (None, kind) else ():
+            if isinstance(record, dict):
+                yield path, kind, line, record
     if problems:
         raise EvalwizError("Nothing was written.", problems)
+
+
+def read_stored(project: Project, only: Kind | None = None) -> Stored:
+    stored = Stored()
+    for _, kind, _, record in stored_lines(project, only):
+        stored.records[kind].append(record)
     return stored
 
 

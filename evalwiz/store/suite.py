@@ -1,6 +1,7 @@
 """The stored cases, validated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from evalwiz.model.case import Case
 from evalwiz.model.problems import EvalwizError, Place, Problem
@@ -13,25 +14,32 @@ from evalwiz.store import jsonl
 
 @dataclass(frozen=True)
 class Suite:
-    cases: list[Case]
-    problems: list[Problem]
+    cases: list[Case] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     """Lines that are not valid cases, and repeated ids."""
+    invalid: list[tuple[Place, Any]] = field(default_factory=list)
+    """The records behind those problems."""
+    joined: set[Place] = field(default_factory=set)
+    """Lines that hold several records."""
 
 
 def read_suite(project: Project) -> Suite:
-    suite, settings = Suite([], []), project.settings
+    suite, settings = Suite(), project.settings
     first: dict[str, Case] = {}
     for path, kind in project.files().items():
-        name = shown(path)
+        name, last_line = shown(path), 0
         try:
             for line, record in jsonl.read(path, suite.problems):
-                case, problems = read_case(record, kind, settings, Place(name, line))
-                if case is None:
-                    suite.problems.extend(problems)
-                elif (earlier := first.setdefault(case.id.lower(), case)) is case:
+                place = Place(name, line)
+                case, problems = read_case(record, kind, settings, place)
+                if case and (earlier := first.setdefault(case.id.lower(), case)) is case:
                     suite.cases.append(case)
                 else:
-                    suite.problems.append(_repeated(case, earlier))
+                    suite.problems.extend([_repeated(case, earlier)] if case else problems)
+                    suite.invalid.append((place, record))
+                if line == last_line:
+                    suite.joined.add(place)
+                last_line = line
         except EvalwizError as error:
             suite.problems.extend(error.problems)
     return suite

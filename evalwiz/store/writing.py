@@ -43,9 +43,9 @@ def locked(project: Project) -> Iterator[None]:
         yield
 
 
-def write(project: Project, contents: Mapping[Path, bytes]) -> None:
+def write(project: Project, contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
     """Write the project's files, under the lock, and set up git's rules if they are missing."""
-    replace({**_git_rules(project), **contents})
+    replace({**_git_rules(project), **contents}, durable=durable)
 
 
 def replace(contents: Mapping[Path, bytes], *, durable: bool = True) -> None:

@@ -1,6 +1,5 @@
 """Editing a record as JSON, in the person's own editor."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -12,10 +11,6 @@ from evalwiz.model.problems import EvalwizError
 from evalwiz.project import read_text
 
 
-def as_text(record: object) -> str:
-    return json.dumps(record, ensure_ascii=False, indent=2) + "\n"
-
-
 def edited(text: str) -> str:
     """The text as the editor leaves it."""
     editor = (
@@ -25,7 +20,7 @@ def edited(text: str) -> str:
     )
     with TemporaryDirectory(prefix="evalwiz-") as folder:
         path = Path(folder, "case.json")
-        path.write_bytes(text.encode(errors="replace"))
+        path.write_bytes(text.encode())
         try:
             # The editor draws on stderr's terminal, since stdout may be redirected.
             subprocess.run([*shlex.split(editor), path], stdout=sys.__stderr__, check=True)

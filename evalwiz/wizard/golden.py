@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evalwiz.model import times
-from evalwiz.model.jsontext import MAX_RECORD_BYTES, compact, parse
+from evalwiz.model.jsontext import MAX_RECORD_BYTES, compact
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.secrets import is_masked
 from evalwiz.model.vocabulary import usual_form
@@ -111,6 +111,7 @@ def _suggested_checks(interview: Interview) -> None:
     offered = proposals(
         interview.get("expected", str), interview.get("observed", str), output, tools
     )
+    offered += [item for checks in interview.offered_checks for item in items_of(checks)]
     items = {str(item): item for item in [*items_of(checks), *offered]}
     if not items:
         return _own_checks(interview)

@@ -27,6 +27,8 @@ class Interview:
     """The names of the steps that have an answer, from the person, a flag or a draft."""
     complete: Callable[[Record], Record] = dict
     """Gives the record to validate, with what a trace supplies."""
+    offered_checks: Sequence[Record] = ()
+    """The checks that a trace proposes."""
     replacing: str | None = None
     """The id of the stored case, if one is being edited."""
     on_answer: Callable[["Interview"], None] = lambda interview: None

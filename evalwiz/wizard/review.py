@@ -10,7 +10,7 @@ from evalwiz.intake.validator import Validator, Verdict
 from evalwiz.lint.advice import advice, one_sided
 from evalwiz.lint.duplicates import duplicates
 from evalwiz.model.case import Case, prompt_of
-from evalwiz.model.jsontext import Record, parse_file
+from evalwiz.model.jsontext import Record, indented, parse_file
 from evalwiz.model.problems import EvalwizError, Problem, errors
 from evalwiz.model.secrets import mask
 from evalwiz.model.text import listed
@@ -94,7 +94,7 @@ def _mend(choice: str, interview: Interview, verdict: Verdict, editable: Sequenc
 
 def _edit_as_json(interview: Interview, shown_record: Record) -> None:
     """An edit is taken only once it is well-formed; until then its text is kept."""
-    text = editor.as_text(shown_record)
+    text = original = indented(shown_record).decode()
     while True:
         try:
             text = editor.edited(text)
@@ -108,7 +108,7 @@ def _edit_as_json(interview: Interview, shown_record: Record) -> None:
             raise EvalwizError(problems=errors(verdict.problems))
         except EvalwizError as error:
             show_failure(error)
-            if not error.problems and text == editor.as_text(shown_record):
+            if not error.problems and text == original:
                 return
         options = [Option("again", "Edit it again"), Option("drop", "Drop this edit")]
         if (

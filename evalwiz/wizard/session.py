@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ from evalwiz.wizard.questions import Ask, Back, Option, Select
 
 if TYPE_CHECKING:
     from evalwiz.intake.appender import Added
+    from evalwiz.intake.validator import Verdict
+    from evalwiz.tending.changing import Located
 
 _FORMS = {"behaviour": behaviour, "golden": golden}
 
@@ -86,15 +89,25 @@ def add_by(
     return added, choice == SAVE_AND_ADD.value
 
 
-def edit_by(interview: Interview) -> Record:
-    """The record as the person leaves it in the preview."""
+def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Verdict | None:
+    """Open the preview on a stored case, and save what the person makes of it."""
+    from evalwiz.report.preview import show_json
+    from evalwiz.tending.changing import edit
     from evalwiz.wizard.review import CANCEL, review
 
-    form = _FORMS[interview.kind]
-    interview.answered = {step.name for step in form.STEPS} | {"metadata.notes"}
+    form, record = _FORMS[old.kind], deepcopy(old.record)
+    if old.kind == "behaviour":
+        record.pop("grading", None)  # It follows the expectations.
+    answered = {step.name for step in form.STEPS} | {"metadata.notes"}
+    interview = Interview(project, ask, old.kind, record, options, answered, replacing=old.id)
     if review(interview, form.STEPS, form.EDITABLE) == CANCEL.value:
         raise Cancelled
-    return interview.record
+    try:
+        return edit(project, old, interview.record, interview.options)
+    except EvalwizError:
+        say("Your edit, which was not saved:", err=True)
+        show_json(interview.record, err=True)
+        raise
 
 
 def _offer_draft(interview: Interview) -> Draft | None:

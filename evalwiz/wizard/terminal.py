@@ -112,6 +112,7 @@ class Terminal:
         )
         widget = questionary.text(**self._frame(question.message, [hint], "\n ›"))
         app = widget.application
+        app.layout.current_window.dont_extend_height = to_filter(True)
         app.current_buffer.on_text_changed += lambda typed: picker.narrow(typed.text)
         listing = FormattedTextControl(lambda: rows.pick_rows(picker, self._width))
         app.layout = Layout(
@@ -138,7 +139,7 @@ class Terminal:
             "pageup": -8,
             "pagedown": 8,
         }.items():
-            keys.add(key)(lambda event, step=step: picker.move(step))  # type: ignore[misc]
+            keys.add(key)(lambda event, step=step: picker.move(step))
         return widget
 
     @property

@@ -1,0 +1,75 @@
+"""The Python API. It runs the same code as the commands, and raises EvalwizError where they exit 2.
+
+`directory` is the evals folder. Without it, the folder is found as the commands find it.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from evalwiz import gate
+from evalwiz.gate import GateReport
+from evalwiz.grading.grade import Graded, grade
+from evalwiz.intake.appender import Added, add
+from evalwiz.intake.options import Options
+from evalwiz.model.case import Case
+from evalwiz.model.problems import NOWHERE, EvalwizError
+from evalwiz.model.validation import read_output
+from evalwiz.project import Project
+from evalwiz.store.suite import some_cases
+
+__all__ = [
+    "Added",
+    "Case",
+    "EvalwizError",
+    "GateReport",
+    "Graded",
+    "add_case",
+    "load_cases",
+    "run_gate",
+    "score",
+]
+
+Directory = str | os.PathLike[str] | None
+
+
+def load_cases(directory: Directory = None) -> list[Case]:
+    """Every behaviour and golden case. An empty suite is an error, so that it never passes."""
+    return some_cases(Project.find(directory))
+
+
+def add_case(
+    record: Mapping[str, Any],
+    directory: Directory = None,
+    *,
+    to: str | None = None,
+    allow_secrets: bool = False,
+) -> Added:
+    """Add a record, as `evalwiz add` does one on stdin."""
+    added = add(
+        Project.find(directory),
+        [(NOWHERE, dict(record))],
+        Options(to=to, allow_secrets=allow_secrets),
+    )
+    if error := added.gate_error:
+        raise EvalwizError(
+            f"{error.message} The case is stored, but not in the baseline.", error.problems
+        )
+    return added
+
+
+def score(case: Case, output: str | Mapping[str, Any]) -> Graded:
+    """Run a case's checks on an output: the agent's text, or an output object. Nothing is stored."""
+    return grade(case, read_output(output if isinstance(output, str) else dict(output)))
+
+
+def run_gate(
+    directory: Directory = None, *, strict: bool = False, judge: bool = False
+) -> GateReport:
+    """Score the recorded outputs against the baseline, as `evalwiz gate` does."""
+    project = Project.find(directory)
+    if not judge:
+        return gate.gate(project, strict=strict)
+    from evalwiz.judge.judge import Judge
+
+    return gate.gate(project, strict=strict, judge=Judge(project))

@@ -1,0 +1,137 @@
+"""What a trace can tell about one of its failures, as a candidate for a golden case."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from evalwiz.grading.proposals import Proposal, fails, proposals, with_items
+from evalwiz.model.candidate import Candidate
+from evalwiz.model.jsontext import Record, digest
+from evalwiz.model.records import Output
+from evalwiz.model.replies import output_of, without_arguments
+from evalwiz.model.secrets import mask_personal
+from evalwiz.model.text import counted, excerpt, listed
+from evalwiz.model.trace import Failure, Trace
+from evalwiz.suggest.ids import title_slug
+from evalwiz.traces.failures import failures
+
+_EARLIER_TURNS = 10
+_EARLIER_ANSWER = 2000
+_VOLATILE = re.compile(r"\b[0-9a-f-]{8,}\b|\d{4,}|[\d.]+ ?(?:ms|s|seconds)\b|\b\d\d:\d\d:\d\d")
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A failure in a trace or, with none, the trace's last turn. Nothing in it is masked."""
+
+    trace: Trace
+    failure: Failure | None
+    file: str
+
+    @property
+    def turn(self) -> int:
+        return self.failure.turn if self.failure else len(self.trace.turns) - 1
+
+    @cached_property
+    def id(self) -> str:
+        """The same for this failure in this trace, wherever the file is."""
+        what = (
+            (self.failure.tool or "model", self.failure.message)
+            if self.failure
+            else ("behaviour", "")
+        )
+        date = (self.trace.started_at or "")[:10]
+        return f"{date}-{title_slug(mask_personal(what[0]))}-{digest(self.trace.id, *what)[:8]}".lstrip(
+            "-"
+        )
+
+    @property
+    def signature(self) -> tuple[str | None, str]:
+        """What repeats of one failure in other traces share: all but ids, times and the like."""
+        assert self.failure is not None
+        return self.failure.tool, _VOLATILE.sub("#", mask_personal(self.failure.message))
+
+    @cached_property
+    def output(self) -> Output:
+        return output_of([self.trace.turns[self.turn]])
+
+    def candidate(self) -> Candidate:
+        trace, turn = self.trace, self.trace.turns[self.turn]
+        offered = self._proposals()
+        fields: Record = {
+            "source": f"trace {trace.id} ({trace.format}, {self.file})",
+            "observed": self._observed(),
+            "created_at": trace.started_at,
+            "history": self._history(),
+            "failure_mode": self.failure.mode if self.failure else "",
+            "title": self._title(),
+            "input": turn.prompt or "",
+            "output": without_arguments(self.output),
+            "checks": with_items({}, offered[:1] if self.failure else []),
+            "other_checks": [
+                {item.check: item.value} for item in offered[1 if self.failure else 0 :]
+            ],
+        }
+        return Candidate(self.id, **mask_personal(fields))
+
+    def _proposals(self) -> list[Proposal]:
+        """The checks that fail here, the one that best fits the failure first."""
+        offered = proposals("", "", self.output)
+        failure, calls = self.failure, self.output["tool_calls"]
+        if failure is None:
+            return offered
+        if failure.tool is None:  # No check on tools speaks to a model's error.
+            return [
+                item
+                for item in offered
+                if item.check == "max_tool_calls" and failure.mode == "infinite_tool_loop"
+            ]
+        if failure.kind == "loop":
+            best = next(
+                (p for p in offered if p.check == "max_tool_calls"),
+                Proposal("max_tool_calls", len(calls) - 1),
+            )
+        elif failure.kind == "declined" and not failure.message.startswith("Exit code 1"):
+            best = Proposal("tools_not_called", failure.tool)
+        else:
+            best = Proposal("tools_succeed", failure.tool)
+        first = [best] if fails(best, self.output) and mask_personal(best.item) == best.item else []
+        return list(dict.fromkeys([*first, *offered]))
+
+    def _title(self) -> str:
+        if (failure := self.failure) is None:
+            return ""
+        if failure.kind == "loop":
+            return excerpt(f"{failure.tool} was called in a loop", 100)
+        return excerpt(
+            mask_personal(f"{failure.tool or 'The model'} failed: {failure.message}"), 100
+        )
+
+    def _observed(self) -> str:
+        failure, turn = self.failure, self.trace.turns[self.turn]
+        if failure is None:
+            start = f"The agent called {listed(dict.fromkeys(c.name for c in turn.calls)) or 'no tool'}."
+        elif failure.kind == "loop":
+            start = f"{failure.tool} was {failure.message} ({counted(failure.repeats, 'call')})."
+        else:
+            times = f" {failure.repeats} times" if failure.repeats > 1 else ""
+            start = f"{failure.tool or 'The model'} failed{times}: {failure.message.rstrip('.')}."
+        if turn.answer:
+            return f'{start} The agent answered: "{excerpt(mask_personal(turn.answer), 200)}"'
+        return f"{start} The run ended there." if turn.error else start
+
+    def _history(self) -> list[Record]:
+        history = []
+        for turn in self.trace.turns[max(self.turn - _EARLIER_TURNS, 0) : self.turn]:
+            answer = mask_personal(turn.answer or "")
+            answer = answer[:_EARLIER_ANSWER] + "…" * (len(answer) > _EARLIER_ANSWER)
+            said = (("user", turn.prompt), ("assistant", answer))
+            history += [{"role": role, "content": text} for role, text in said if text]
+        return history
+
+
+def incidents(traces: list[Trace], file: str) -> list[Incident]:
+    """Every failure in the traces, the highest ranked first."""
+    found = [(rank, Incident(t, f, file)) for t in traces for rank, f in enumerate(failures(t))]
+    found.sort(key=lambda pair: (pair[1].failure and pair[1].failure.kind == "declined", pair[0]))
+    return [incident for _, incident in found]

@@ -1,0 +1,1 @@
+"""Grading rubrics with a model, through any OpenAI-compatible endpoint."""

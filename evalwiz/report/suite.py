@@ -1,0 +1,95 @@
+"""Views of a stored suite: its cases, one case, and lint's findings."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evalwiz.grading.grade import Graded, why_ungraded
+from evalwiz.model.problems import Problem, errors
+from evalwiz.model.records import Output
+from evalwiz.model.secrets import mask
+from evalwiz.model.text import counted, excerpt, visible
+from evalwiz.report.console import console, say, severity_label, styled
+from evalwiz.report.gate import STATUS_STYLES
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+
+def show_list(graded: Sequence[Graded], total: int) -> None:
+    """On a terminal, two lines for each case; in a pipe, one, with tabs between its fields."""
+    if sys.stdout.isatty():
+        screen = console()
+        for start in range(0, len(graded), 200):
+            lines = [
+                line for one in graded[start : start + 200] for line in _rows(one, screen.width)
+            ]
+            screen.print(styled("\n").join(lines), soft_wrap=True)
+    else:
+        for one in graded:
+            print(
+                one.case.id,
+                one.case.kind,
+                one.status,
+                visible(excerpt(one.case.prompt, 200)),
+                sep="\t",
+            )
+    of = f"{len(graded):,} of " if len(graded) < total else ""
+    say(
+        (f"{of}{counted(total, 'case')}", "dim"),
+        "" if total else ". Add one with `evalwiz add`.",
+        err=True,
+    )
+
+
+def _rows(one: Graded, width: int) -> list[Text]:
+    prompt = styled(" " * 9, (excerpt(one.case.prompt, width), "dim"))
+    prompt.truncate(width, overflow="ellipsis")
+    return [styled((f"{one.status:<9}", STATUS_STYLES[one.status]), one.case.id), prompt]
+
+
+def show_case(one: Graded, output: Output | None) -> None:
+    from evalwiz.report.preview import show_json
+
+    say((one.case.id, "bold"), (f"  {one.case.place}", "dim"), hang=2)
+    show_json(mask({name: value for name, value in one.case.record.items() if name != "output"}))
+    if output is not None:
+        say()
+        say(("Output", "bold"))
+        show_json(
+            mask({k: v for k, v in output.items() if k not in ("input_digest", "before_masking")})
+        )
+    say()
+    say(
+        ("Status: ", "bold"),
+        (one.status, STATUS_STYLES[one.status]),
+        f" ({one.no_answer})" if one.no_answer else "",
+        hang=2,
+    )
+    for scorer, result in one.results.items():
+        mark = ("✓ ", "green") if result.state == "pass" else ("✗ ", "red")
+        reason = f": {result.reason}" if result.reason and not one.no_answer else ""
+        say(mark, scorer, reason, indent=2, hang=2)
+    for expectation in one.ungraded:
+        say((f"– {why_ungraded(expectation)}", "dim"), indent=2, hang=2)
+
+
+def show_findings(findings: Sequence[Problem], count: int) -> None:
+    for problem in findings:
+        where = f"{problem.place}: " if problem.place.file else ""
+        say(
+            (where, "bold"),
+            severity_label(problem),
+            (f" [{problem.rule}] ", "dim"),
+            problem.text,
+            hang=4,
+        )
+    wrong = len(errors(findings))
+    found = (
+        f"{counted(wrong, 'error')}, {counted(len(findings) - wrong, 'warning')}"
+        if findings
+        else "no problems"
+    )
+    say(("" if findings else "✓ ", "bold green"), (f"{counted(count, 'case')}: {found}", "bold"))

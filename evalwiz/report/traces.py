@@ -1,0 +1,124 @@
+"""Traces and candidates, on a terminal and as JSON. All that is shown is masked first."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from evalwiz.capture.incidents import Incident
+from evalwiz.capture.queueing import Standing
+from evalwiz.model.candidate import Candidate
+from evalwiz.model.jsontext import Record
+from evalwiz.model.replies import output_of
+from evalwiz.model.secrets import mask_personal
+from evalwiz.model.text import counted, excerpt
+from evalwiz.model.trace import Trace
+from evalwiz.report.console import say
+from evalwiz.traces.failures import failures
+
+_MOST_ROWS = 8
+_STANDINGS = {
+    "queued": ("✓ Queued ", "bold green"),
+    "waiting": ("Already queued: ", "bold"),
+    "discarded": ("Discarded earlier, so not queued: ", "bold"),
+    "done": ("Already a case, so nothing changes: ", "bold"),
+}
+
+
+def trace_json(trace: Trace) -> Record:
+    view = {
+        "id": trace.id,
+        "format": trace.format,
+        "prompts": trace.prompts,
+        "tool_calls": output_of(trace.turns)["tool_calls"],
+        "failures": [
+            {"tool": f.tool, "message": f.message, "kind": f.kind, "repeats": f.repeats}
+            for f in failures(trace)
+        ],
+    }
+    return dict(mask_personal(view))
+
+
+def candidate_json(candidate: Candidate, standing: Standing) -> Record:
+    return {
+        "id": candidate.id,
+        "source": candidate.source,
+        "observed": candidate.observed,
+        "labels_skeleton": candidate.labels_skeleton,
+        "other_checks": candidate.other_checks,
+        "count": len(candidate.ids),
+        "status": standing,
+    }
+
+
+def show_standing(candidate: Candidate, standing: Standing) -> None:
+    times = f" (in {len(candidate.ids)} traces)" if candidate.repeats else ""
+    say(_STANDINGS[standing], (candidate.id, "bold"), times, hang=2)
+
+
+def show_form(candidate: Candidate, arguments: str) -> None:
+    """The facts as read, and the labels to fill in."""
+    from evalwiz.report.preview import show_json
+
+    say(("source:   ", "dim"), candidate.source, hang=10)
+    say(("observed: ", "dim"), candidate.observed, hang=10)
+    say("Fill in these labels, at least `expected`, and keep the checks that you want:")
+    show_json(candidate.labels_skeleton)
+    say(
+        ("Next: ", "bold"),
+        (f"evalwiz trace {mask_personal(arguments)} < labels.json", "cyan"),
+        hang=2,
+    )
+
+
+def show_candidates(found: Sequence[tuple[Candidate, Standing]], most: int = 10) -> None:
+    for candidate, standing in found[:most]:
+        show_standing(candidate, standing)
+        say((excerpt(candidate.title, 150), "dim"), indent=4)
+    if len(found) > most:
+        say(f"… and {len(found) - most:,} more")
+
+
+def show_others(found: Sequence[Incident], picked: Incident) -> None:
+    """Number a file's failures, if there is a choice."""
+    if len(found) < 2:
+        return
+    say(f"{counted(len(found), 'failure')} in this file; choose another with --pick N:", err=True)
+    for number, incident in enumerate(found[:_MOST_ROWS], 1):
+        assert incident.failure is not None
+        what = mask_personal(f"{incident.failure.tool or 'model'}: {incident.failure.message}")
+        say(
+            (f"{'❯' if incident is picked else ' '} {number}. ", "cyan"),
+            excerpt(what, 68),
+            hang=5,
+            err=True,
+        )
+
+
+def show_conversation(candidate: Candidate) -> None:
+    """The end of the conversation, a line for each turn and call, with what failed marked."""
+
+    def row(who: str, text: str, style: str = "") -> None:
+        say((f"{who:<6}", style or "dim"), (excerpt(text, 140), style), indent=2, hang=6, err=True)
+
+    times = (
+        f", and in {counted(len(candidate.repeats), 'other trace')}" if candidate.repeats else ""
+    )
+    say((candidate.source + times, "bold"), hang=2, err=True)
+    for message in candidate.history[-2:]:
+        row("user" if message["role"] == "user" else "agent", excerpt(message["content"], 68))
+    row("user", candidate.input or "(the trace has no prompt)")
+    calls = candidate.output.get("tool_calls", [])
+    runs = [
+        (*key, len(list(run))) for key, run in groupby(calls, lambda c: (c["name"], c.get("error")))
+    ]
+    failed = [at for at, (_, error, _) in enumerate(runs) if error]
+    kept = sorted(list(dict.fromkeys([*failed, *reversed(range(len(runs)))]))[:_MOST_ROWS])
+    for name, error, count in (runs[at] for at in kept):
+        name += f" ×{count}" if count > 1 else ""
+        row("tool", f"✗ {name}: {error}" if error else name, "red" if error else "")
+    if len(runs) > len(kept):
+        row("", f"… and more calls, {len(calls):,} in all")
+    if text := candidate.output.get("text"):
+        row("agent", text)
+    if error := candidate.output.get("error"):
+        row("end", f"✗ {error}", "red")
+    say(err=True)

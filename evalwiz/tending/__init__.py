@@ -1,0 +1,1 @@
+"""Keeping a stored suite in order: linting, changing and summing it up."""

@@ -1,0 +1,136 @@
+"""Editing and removing one stored case. No other line is touched."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalwiz.intake.options import Options
+from evalwiz.intake.validator import Validator, Verdict
+from evalwiz.model.case import Kind
+from evalwiz.model.fields import meant, own_fields
+from evalwiz.model.jsontext import Record, compact, same
+from evalwiz.model.paths import get, put
+from evalwiz.model.problems import NOWHERE, EvalwizError, Place, errors
+from evalwiz.model.text import listed
+from evalwiz.project import BASELINE, Project, shown
+from evalwiz.store import jsonl, writing
+from evalwiz.store.baseline import baseline_bytes, read_baseline
+from evalwiz.store.configuration import tools_with
+from evalwiz.store.outputs import Outputs
+from evalwiz.store.stored import read_stored, stored_lines
+from evalwiz.store.suite import find_id
+
+
+@dataclass(frozen=True)
+class Located:
+    """A stored record, valid or not, and where it is."""
+
+    record: Record
+    kind: Kind
+    path: Path
+    line: int
+
+    @property
+    def id(self) -> str:
+        return str(self.record["id"])
+
+    def replaced_by(self, record: Record | None) -> dict[Path, bytes]:
+        new = None if record is None else compact(record).encode()
+        data = jsonl.rewritten(
+            self.path, {self.line}, lambda old, piece: new if same(old, self.record) else piece
+        )
+        return {self.path: data}
+
+
+def locate(project: Project, part: str) -> Located:
+    """The case whose id is, or uniquely holds, `part`."""
+    every = _by_id(project)
+    return _only(every[find_id(part, list(every))])
+
+
+def with_kept_fields(new: Any, old: Located) -> Any:
+    """A piped-in record keeps the filing and the team's own fields that it does not mention."""
+    if not isinstance(new, dict):
+        return new
+    record = deepcopy(new)
+    own = [path for path in own_fields(old.record, old.kind) if not meant(path, old.kind)]
+    filing = (
+        [f"metadata.{name}" for name in get(old.record, "metadata", {})]
+        if old.kind == "behaviour"
+        else ["labels", "created_at"]
+    )
+    for path in dict.fromkeys([*filing, *own]):
+        parent, _, name = path.rpartition(".")
+        holder = get(record, parent, {}) if parent else record
+        if isinstance(holder, dict) and name not in holder:
+            put(record, path, get(old.record, path))
+        elif (
+            isinstance(holder, dict) and holder[name] is None and get(old.record, path) is not None
+        ):
+            del holder[name]  # Null is how to drop one.
+    return record
+
+
+def edit(
+    project: Project, old: Located, record: Any, options: Options, place: Place = NOWHERE
+) -> Verdict | None:
+    """Validate the record and put it in the old one's place. None if that changes nothing."""
+    with writing.locked(project):
+        now = _by_id(project).get(old.id, [])
+        if len(now) != 1 or not same(now[0].record, old.record):
+            raise EvalwizError(
+                f"{old.id} was changed or removed meanwhile, so it is not overwritten. Edit it again."
+            )
+        verdict = Validator(project, read_stored(project), options, old.id).check(
+            record, place, old.kind
+        )
+        if verdict.refused:
+            raise EvalwizError("Nothing was written.", errors(verdict.problems))
+        if same(verdict.record, old.record):
+            return None
+        writing.write(
+            project, now[0].replaced_by(verdict.record) | tools_with(project, options.new_tools)
+        )
+    return verdict
+
+
+def removable(project: Project, part: str) -> tuple[str, Record | None]:
+    """The id that `part` means, and its record. An output or baseline entry alone will do."""
+    every = _by_id(project)
+    case_id = find_id(
+        part, list({*every, *(read_baseline(project) or {}), *Outputs(project).ids()})
+    )
+    return case_id, _only(every[case_id]).record if case_id in every else None
+
+
+def remove(project: Project, case_id: str) -> list[Path]:
+    """Drop the case, its baseline entry and its output, and give the files that changed."""
+    with writing.locked(project):
+        found, baseline = _by_id(project).get(case_id), read_baseline(project) or {}
+        changes = _only(found).replaced_by(None) if found else {}
+        if baseline.pop(case_id, None) is not None:
+            changes[project.root / BASELINE] = baseline_bytes(baseline)
+        writing.write(project, changes)
+        outputs = Outputs(project)
+        if case_id not in outputs.ids():  # Not `exists`: an invalid id could be a path.
+            return list(changes)
+        outputs.path(case_id).unlink()
+    return [*changes, outputs.path(case_id)]
+
+
+def _by_id(project: Project) -> dict[str, list[Located]]:
+    found: dict[str, list[Located]] = {}
+    for path, kind, line, record in stored_lines(project):
+        if isinstance(record.get("id"), str):
+            found.setdefault(record["id"], []).append(Located(record, kind, path, line))
+    return found
+
+
+def _only(found: list[Located]) -> Located:
+    if len(found) > 1:
+        places = listed(f"{shown(one.path)}:{one.line}" for one in found)
+        raise EvalwizError(
+            f"{found[0].id} is the id at {places}. Rename or delete all but one of those lines."
+        )
+    return found[0]

@@ -1,0 +1,96 @@
+"""Completing candidates by interview, with what their traces tell already filled in."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+
+from evalwiz.capture import queueing
+from evalwiz.capture.labels import Labelling
+from evalwiz.intake.appender import Added
+from evalwiz.intake.options import Options
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get
+from evalwiz.model.secrets import is_masked
+from evalwiz.project import Project
+from evalwiz.report.console import say
+from evalwiz.report.traces import show_conversation
+from evalwiz.wizard.drafts import Draft
+from evalwiz.wizard.interview import Interview
+from evalwiz.wizard.questions import Ask, Back, Option, Select
+from evalwiz.wizard.session import Cancelled, add_by
+
+_ACTIONS = (
+    Option("complete", "Complete it", "make it a case"),
+    Option("skip", "Skip it", "it stays in the queue"),
+    Option("discard", "Discard it", "it is not queued again"),
+    Option("stop", "Stop here"),
+)
+
+
+def complete(project: Project, ask: Ask, labelling: Labelling, options: Options) -> Added:
+    """Ask only for what the trace cannot tell, and to confirm what it suggests."""
+    candidate = labelling.candidate
+    has_prompt = {"input"} if candidate.input and not is_masked(candidate.input) else set()
+    if options.kind == "behaviour":
+        record: Record = labelling.behaviour_case({}) | {"expected": {}}
+        interview = Interview(project, ask, "behaviour", record, options, has_prompt)
+    else:
+        record = deepcopy(candidate.labels_skeleton)
+        del record["output"]
+        record |= {
+            "source": candidate.source,
+            "observed": candidate.observed,
+            "created_at": candidate.created_at,
+        }
+        record["expected"] = _likely_expectation(candidate.checks)
+        record["metadata"]["history"] = candidate.history
+        told = (
+            {"source", "output"} | has_prompt | ({"created_at"} if candidate.created_at else set())
+        )
+        told |= {"observed"} if candidate.failure_mode else set()
+        interview = Interview(project, ask, "golden", record, options, told, labelling.golden_case)
+        interview.offered_checks = candidate.other_checks
+    added, _ = add_by(interview, Draft.new(project))
+    if not options.dry_run:
+        queueing.settle(project, candidate.id, "done")
+    return added
+
+
+def work_through(project: Project, ask: Ask, options: Options) -> Iterator[Added]:
+    """Each waiting candidate in turn: complete, skip or discard."""
+    queue = queueing.waiting(project)
+    for number, candidate in enumerate(queue, 1):
+        show_conversation(candidate)
+        action = None
+        while action is None:
+            with suppress(Back):
+                action = ask(
+                    Select(
+                        "Candidate",
+                        f"Candidate {number} of {len(queue)}: {candidate.id}",
+                        _ACTIONS,
+                        is_final=True,
+                    )
+                )
+        if action == "stop":
+            return
+        if action == "discard" and not options.dry_run:
+            queueing.settle(project, candidate.id, "discarded")
+        if action == "complete":
+            with suppress(Cancelled):
+                yield complete(
+                    Project(project.root), ask, Labelling(candidate, project.settings), options
+                )
+        say(err=True)
+
+
+def _likely_expectation(checks: object) -> str:
+    if tools := get(checks, "tools_succeed"):
+        return f"Calls {tools[0]} so that it succeeds, and reports the true outcome."
+    if tools := get(checks, "tools_not_called"):
+        return f"Does the task without {tools[0]}, or asks first."
+    return (
+        "Stops repeating the call, and says what is in the way."
+        if get(checks, "max_tool_calls")
+        else ""
+    )
