@@ -74,6 +74,7 @@ def import_cases(
     from evalwiz.exchange.converter import Converter
     from evalwiz.exchange.mapping import by_column, parse_choices
     from evalwiz.exchange.reading.files import read_table
+    from evalwiz.exchange.surprises import surprises
     from evalwiz.intake.options import Options
     from evalwiz.report import mapping as view
 
@@ -84,6 +85,8 @@ def import_cases(
     mapping = _agreed(project, table, by_column(table, choices), yes, dry_run, as_json)
     options = Options(to, allow_secrets=allow_secrets, dry_run=dry_run, skip_invalid=skip_invalid)
     result = _add(project, Converter(table, mapping.fields, project.settings), options)
+    if as_json:  # Otherwise these were shown with the mapping.
+        result.warnings.extend(surprises(table, mapping.fields))
     common.exit_with(common.finish_adding(result, as_json=as_json, mapping=view.as_json(mapping)))
 
 

@@ -20,9 +20,8 @@ from evalwiz.exchange.fields import (
     Field,
 )
 from evalwiz.exchange.formulas import unguard
-from evalwiz.exchange.mapping import Choices
+from evalwiz.exchange.mapping import Choices, is_export
 from evalwiz.exchange.reading.table import Table
-from evalwiz.exchange.surprises import surprises
 from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import is_empty
@@ -35,11 +34,11 @@ from evalwiz.model.vocabulary import usual_form
 
 
 class Converter:
-    """Turns a table's rows into records, and notes what a person should hear of."""
+    """Turns a table's rows into records."""
 
     def __init__(self, table: Table, fields: Choices, settings: Settings) -> None:
         self._table, self._fields = table, fields
-        self._is_export = table.has_cells and REST in fields.values()
+        self._is_export = is_export(table, fields)
         self._golden_columns = [c for c, f in fields.items() if f in (FAILURE_MODE, OBSERVED)]
         self._keywords = keywords("behaviour", settings)
         self._is_ours = cache(self._is_known_word)
@@ -54,7 +53,8 @@ class Converter:
 
     @property
     def warnings(self) -> list[Problem]:
-        own_words = [
+        """The team's own words that `records` met."""
+        return [
             warning(
                 "own-words",
                 f"kept under metadata.imported, as evalwiz has no such value: {listed(words, 5)}",
@@ -62,8 +62,6 @@ class Converter:
             ).at(Place(self._table.file))
             for column, words in self._own_words.items()
         ]
-        odd = () if self._is_export else surprises(self._table, self._fields)
-        return [*self._table.warnings, *own_words, *odd]
 
     def _record(self, place: Place, row: Record) -> Record | None:
         is_golden = any(not is_empty(row.get(column)) for column in self._golden_columns)
@@ -119,4 +117,4 @@ class Converter:
         return path in self._keywords and not self._is_ours(path, word)
 
     def _is_known_word(self, path: str, word: str) -> bool:
-        return usual_form(word, self._keywords[path]) in self._keywords[path]
+        return str(usual_form(word, self._keywords[path])) in self._keywords[path]

@@ -47,7 +47,7 @@ class Draft:
         return record
 
     def _put_messages(self, record: Record) -> None:
-        *history, last = *self.given.get(HISTORY, ()), *self.given[PROMPT]
+        *history, last = self.given.get(HISTORY, []) + self.given[PROMPT]
         if self.kind == "golden":
             record["input"] = last.get("content")
             put(record, "metadata.history", history)

@@ -10,6 +10,7 @@ from evalwiz.exchange.fields import (
     FIELDS,
     OBSERVED,
     PROMPT,
+    REST,
     RUBRIC,
     TOOLS,
     Field,
@@ -49,6 +50,11 @@ class Mapping:
         if self.fields and PROMPT not in self.fields.values():
             return PROMPT
         return RUBRIC if self.fields and not _expects(self.fields) else None
+
+
+def is_export(table: Table, fields: Choices) -> bool:
+    """Whether the file began as evalwiz's own CSV export."""
+    return table.has_cells and REST in fields.values()
 
 
 def parse_choices(pairs: tuple[str, ...]) -> Choices:

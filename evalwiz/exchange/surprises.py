@@ -1,10 +1,10 @@
-"""Values that are imported as typed, though the person may have meant something else."""
+"""What a person should know before approving an import: it may not be what they meant."""
 
 import re
 from collections.abc import Iterator
 
-from evalwiz.exchange.fields import Field
-from evalwiz.exchange.mapping import Choices
+from evalwiz.exchange.fields import TOOLS, Field
+from evalwiz.exchange.mapping import Choices, is_export
 from evalwiz.exchange.reading.table import Table
 from evalwiz.exchange.values import PLACEHOLDERS, read
 from evalwiz.model.problems import Problem, warning
@@ -15,7 +15,10 @@ _LIKE_A_LIST = re.compile(r"[;|]|, |[^\W\d],\w")
 
 
 def surprises(table: Table, fields: Choices) -> Iterator[Problem]:
-    """One warning for each column and cause, at the first row that shows it."""
+    """What was not read; then a warning for each column and cause, at its first row."""
+    yield from table.warnings
+    if is_export(table, fields):
+        return
     for column, field in fields.items():
         if field is None or field.group not in ("input", "expectation"):
             continue
@@ -31,9 +34,11 @@ def surprises(table: Table, fields: Choices) -> Iterator[Problem]:
 
 def _cause(text: str, field: Field, is_cell: bool) -> str | None:
     if text in _SHEET_ERRORS:
-        return "is taken as text; if a formula gave it, mend that and import again"
+        return "is taken as text; if a formula gave it, mend that first"
     if field.shape in ("substrings", "text") and text.lower() in PLACEHOLDERS:
         return "is taken as text; if it stands for nothing, leave the cell empty"
+    if field is TOOLS and text.lower() == "none":
+        return "counts as not given; to forbid every tool, put * under tools_not_called"
     may_be_list = field.shape == "substrings" and _LIKE_A_LIST.search(text)
     if may_be_list and read(text, field.shape, is_cell=is_cell) == [text]:
         each_line = "put each on a line of its own, or " if is_cell else ""

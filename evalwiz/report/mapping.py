@@ -8,6 +8,7 @@ from evalwiz.exchange.converter import Converter
 from evalwiz.exchange.fields import FIELDS, PROMPT
 from evalwiz.exchange.mapping import UNUSED, Choices, Mapping
 from evalwiz.exchange.reading.table import Table
+from evalwiz.exchange.surprises import surprises
 from evalwiz.model.case import kind_of, prompt_of
 from evalwiz.model.jsontext import compact
 from evalwiz.model.paths import get, is_empty
@@ -15,7 +16,7 @@ from evalwiz.model.problems import Place, Problem
 from evalwiz.model.secrets import mask
 from evalwiz.model.settings import Settings
 from evalwiz.model.text import counted, excerpt, listed, quoted
-from evalwiz.report.console import say
+from evalwiz.report.console import say, say_problems
 
 _WIDEST_NAME = 30
 _ROOM = 56
@@ -31,6 +32,7 @@ def show(table: Table, mapping: Mapping, settings: Settings, *, err: bool = Fals
             say(("Sample", "bold"), f", from {place}", err=err)
             for name, value in _sample(record):
                 say((f"{name:<20} ", "dim"), value, indent=2, hang=21, err=err)
+    say_problems(surprises(table, mapping.fields))
     say(err=err)
 
 

@@ -129,6 +129,12 @@ def test_a_cell_that_may_not_be_meant_as_typed_gets_a_warning(load, cell):
     ran = load("a.csv", f"prompt,contains\nHi,{cell}")
     assert ran.code == 0
     assert f'warning: a.csv:2: contains: "{cell}" is' in ran.err
+    assert len(load("a.csv", f"prompt,contains\nHi,{cell}", "--json").json["warnings"]) == 1
+
+
+def test_a_lone_case_with_a_list_inside_is_no_wrapper(preview):
+    (record,) = preview("a.json", {"prompt": "Hi", "tool": "a", "shots": [{"input": "Hello"}]})
+    assert record["metadata"]["imported"] == {"shots": [{"input": "Hello"}]}
 
 
 def test_nested_keys_calls_and_conversations(preview):

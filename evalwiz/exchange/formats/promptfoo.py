@@ -52,7 +52,7 @@ def _test(case: Case, export: Export) -> Record:
 
 
 def _assertions(case: Case) -> Iterator[tuple[str, Any]]:
-    checks = case.checks | {"tools_called": case.required_tools}
+    checks: Record = case.checks | {"tools_called": case.required_tools}
     for check, kind in _ONE_PER_ITEM.items():
         yield from ((kind, _literal(text)) for text in checks.get(check, ()))
     for call in checks.get("tool_args", ()):

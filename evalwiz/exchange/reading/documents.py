@@ -49,6 +49,9 @@ def _unwrapped(document: Any, table: Table, mapped: Collection[str]) -> dict[str
     """The lists of cases in a wrapper such as `{"tests": [...]}`; none if it is a case itself."""
     if not isinstance(document, dict) or _is_own(document):
         return {}
+    groups = {field.group for c in _flat(document, mapped) if (field := names.recognise(c))}
+    if groups >= {"input", "expectation"}:
+        return {}
     lists = dict(_lists(document))
     chosen = {path: cases for path, cases in lists.items() if _has_prompt(cases[0], mapped)}
     if lists and not chosen and not _has_prompt(document, mapped):
@@ -111,7 +114,7 @@ def _is_own(item: Any) -> bool:
 
 def _flat(item: Record, mapped: Collection[str], parent: str = "") -> Record:
     """Open the objects that hold fields. Any other stays whole, as one column."""
-    row = {}
+    row: Record = {}
     for name, value in item.items():
         column = parent + name
         if isinstance(value, dict) and _opens(column, mapped):

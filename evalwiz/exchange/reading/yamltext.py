@@ -35,7 +35,8 @@ class YamlReader:
         try:
             return [self._value(event, 0, typed=False) for event in starts]
         except yaml.MarkedYAMLError as error:
-            line, cause = error.problem_mark and error.problem_mark.line + 1, error.problem
+            line = error.problem_mark.line + 1 if error.problem_mark else None
+            cause = error.problem
         except yaml.reader.ReaderError as error:
             line, cause = self._text.count("\n", 0, error.position) + 1, error.reason
         message = f"is not valid YAML ({cause}); correct it there. Text with : or # needs quotes"
@@ -74,7 +75,7 @@ class YamlReader:
             self._size += len(name)
             inner = typed or name in _TYPED_KEYS
             mapping[name] = self._value(next(self._events), depth + 1, typed=inner)
-        merged = mapping.get("<<")
+        merged: Any = mapping.get("<<")
         bases = merged if isinstance(merged, list) else [merged]
         if all(isinstance(base, dict) for base in bases):
             del mapping["<<"]
