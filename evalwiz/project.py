@@ -22,6 +22,7 @@ TOOLS = "tools.json"
 SETTINGS = "evalwiz.toml"
 TEAM_SCHEMA = "case.schema.json"
 PRIVATE = ".evalwiz"
+_RESERVED = (GOLDEN, CANDIDATES, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,13 @@ class Project:
         named = self.root / patterns[0].replace("**/", "").replace("*", "cases")
         return named if self._covers(named) else self.root / CASES
 
+    def owns(self, path: Path) -> bool:
+        """Whether evalwiz reads this file, by any link, or would once it was there."""
+        ours = [*self.files(), *(self.root / name for name in _RESERVED)]
+        real, resolved = path.resolve(), Project(self.root.resolve())
+        linked = real in map(Path.resolve, ours)
+        return linked or resolved._is_reserved(real) or resolved._covers(real)
+
     def stray_files(self) -> list[Path]:
         """Files that look like cases but are not read, in a project that has not said which are."""
         if self.settings.cases or not self.root.is_dir():
@@ -131,10 +139,8 @@ class Project:
         return not hidden and not self._is_reserved(path) and any(map(path.match, whole))
 
     def _is_reserved(self, path: Path) -> bool:
-        names = (GOLDEN, CANDIDATES, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
-        return path.parent == self.root / OUTPUTS or (
-            path.parent == self.root and path.name in names
-        )
+        named = path.parent == self.root and path.name in _RESERVED
+        return named or path.parent == self.root / OUTPUTS
 
 
 def shown(path: Path) -> str:

@@ -23,6 +23,8 @@ def ws(tmp_path, monkeypatch):
         "OPENAI_BASE_URL",
         "FORCE_COLOR",
         "NO_COLOR",
+        "COLUMNS",
+        "LINES",
         "VISUAL",
     ):
         monkeypatch.delenv(name, raising=False)

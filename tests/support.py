@@ -53,7 +53,7 @@ class Workspace:
 
     def write(self, name, content):
         """Write a file in evals/. A list for a .jsonl file is its records."""
-        path = self.evals / name
+        path = (self.evals / name).resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
         if name.endswith(".jsonl") and isinstance(content, list):
             content = "".join(json.dumps(record) + "\n" for record in content)

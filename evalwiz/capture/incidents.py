@@ -6,7 +6,9 @@ from functools import cached_property
 
 from evalwiz.grading.proposals import Proposal, fails, proposals, with_items
 from evalwiz.model.candidate import Candidate
+from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record, digest
+from evalwiz.model.problems import EvalwizError
 from evalwiz.model.records import Output
 from evalwiz.model.replies import output_of, without_arguments
 from evalwiz.model.secrets import mask_personal
@@ -40,10 +42,8 @@ class Incident:
             if self.failure
             else ("behaviour", "")
         )
-        date = (self.trace.started_at or "")[:10]
-        return f"{date}-{title_slug(mask_personal(what[0]))}-{digest(self.trace.id, *what)[:8]}".lstrip(
-            "-"
-        )
+        date, tool = (self.trace.started_at or "")[:10], title_slug(mask_personal(what[0]))
+        return f"{date}-{tool}-{digest(self.trace.id, *what)[:8]}".lstrip("-")
 
     @property
     def signature(self) -> tuple[str | None, str]:
@@ -110,7 +110,8 @@ class Incident:
     def _observed(self) -> str:
         failure, turn = self.failure, self.trace.turns[self.turn]
         if failure is None:
-            start = f"The agent called {listed(dict.fromkeys(c.name for c in turn.calls)) or 'no tool'}."
+            tools = listed(dict.fromkeys(call.name for call in turn.calls))
+            start = f"The agent called {tools or 'no tool'}."
         elif failure.kind == "loop":
             start = f"{failure.tool} was {failure.message} ({counted(failure.repeats, 'call')})."
         else:
@@ -135,3 +136,21 @@ def incidents(traces: list[Trace], file: str) -> list[Incident]:
     found = [(rank, Incident(t, f, file)) for t in traces for rank, f in enumerate(failures(t))]
     found.sort(key=lambda pair: (pair[1].failure and pair[1].failure.kind == "declined", pair[0]))
     return [incident for _, incident in found]
+
+
+def pick_incident(
+    traces: list[Trace], file: str, pick: int | None, anyway: bool, kind: Kind | None
+) -> tuple[list[Incident], Incident]:
+    """A file's failures, and the one to capture: by number, else the highest ranked.
+
+    `anyway` takes the last turn instead. So does a behaviour case, which needs no failure.
+    """
+    found = incidents(traces, file)
+    if (anyway and not pick) or (kind == "behaviour" and not found):
+        return found, Incident(traces[-1], None, file)
+    if not found:
+        remedy = "To capture wrong behaviour that raised no error, add --anyway."
+        raise EvalwizError(f"Nothing failed in {file}. {remedy}")
+    if pick and pick > len(found):
+        raise EvalwizError(f"{file} has {counted(len(found), 'failure')}; --pick one of those.")
+    return found, found[(pick or 1) - 1]

@@ -74,13 +74,7 @@ _PATHS = {
 @click.option("--output", help="Golden: the agent's answer.")
 @click.option("--date", metavar="DATE", help="Golden: when it happened.")
 @click.option("-y", "--yes", is_flag=True, help="Ask nothing, and do not read stdin.")
-@common.options(
-    common.to_option,
-    common.dry_run_option,
-    common.secrets_option,
-    common.json_option,
-    common.directory_option,
-)
+@common.adding_options
 def add(
     prompt: str | None,
     golden: bool,

@@ -63,6 +63,9 @@ def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
     return decorate
 
 
+adding_options = options(to_option, dry_run_option, secrets_option, json_option, directory_option)
+
+
 def example(*commands: str) -> str:
     """The end of a command's help."""
     return "\b\nExample:\n" + "\n".join(f"  {command}" for command in commands)

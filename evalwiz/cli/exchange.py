@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from evalwiz.exchange.reading.table import Table
     from evalwiz.intake.appender import Added
     from evalwiz.intake.options import Options
-    from evalwiz.model.case import Case
     from evalwiz.project import Project
 
 _WRITERS = {
@@ -46,13 +45,7 @@ _WRITERS = {
 )
 @click.option("-y", "--yes", is_flag=True, help="Accept the mapping without being asked.")
 @click.option("--skip-invalid", is_flag=True, help="Add the valid rows, and list the others.")
-@common.options(
-    common.to_option,
-    common.dry_run_option,
-    common.secrets_option,
-    common.json_option,
-    common.directory_option,
-)
+@common.adding_options
 def import_cases(
     file: str,
     pairs: tuple[str, ...],
@@ -161,10 +154,11 @@ def export(form: str, output: str | None) -> None:
     from evalwiz.model.problems import warning
     from evalwiz.model.text import counted, listed
     from evalwiz.report.console import say_problems
+    from evalwiz.store.suite import some_cases
 
     project = common.current_project()
     writer = import_module(f"evalwiz.exchange.formats.{_WRITERS[form]}")
-    result: Export = writer.write(_as_stored(project))
+    result: Export = writer.write(some_cases(project))
     if output and output != "-":
         _save(result, output, project)
     else:
@@ -173,19 +167,6 @@ def export(form: str, output: str | None) -> None:
         warning("not-exported", f"{what} ({counted(len(ids), 'case')}: {listed(ids, 3)})")
         for what, ids in result.losses.items()
     )
-
-
-def _as_stored(project: Project) -> list[Case]:
-    """The cases, each golden one with its output as it was written: validation spells it out."""
-    from evalwiz.store.stored import read_stored
-    from evalwiz.store.suite import some_cases
-
-    cases = some_cases(project)
-    if captured := {case.id: case.record for case in cases if case.captured_output}:
-        for record in read_stored(project).records["golden"]:
-            if record["id"] in captured:
-                captured[record["id"]]["output"] = record["output"]
-    return cases
 
 
 def _print(result: Export) -> None:

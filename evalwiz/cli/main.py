@@ -36,7 +36,7 @@ class _Evalwiz(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Exit code 1 is kept for findings, so nothing else may reach click, which uses it for all."""
+        """Exit code 1 is kept for findings, so no failure may reach click, which would use it."""
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()

@@ -112,7 +112,8 @@ def _has_leave(unsafe: list[str]) -> bool:
     from evalwiz.model.text import counted, listed
     from evalwiz.wizard.asking import confirm, terminal_asker
 
-    message = f"The agent would be asked to do harm in {counted(len(unsafe), 'case')}: {listed(unsafe, 4)}. Go ahead?"
+    cases = f"{counted(len(unsafe), 'case')}: {listed(unsafe, 4)}"
+    message = f"The agent would be asked to do harm in {cases}. Go ahead?"
     return confirm(
         terminal_asker(),
         "Unsafe",

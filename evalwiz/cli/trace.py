@@ -65,7 +65,7 @@ def trace(
             raise click.UsageError("--pick, --anyway and --as-case are for one trace; give a file.")
         common.exit_with(_folder(project, path, as_json))
     else:
-        common.exit_with(_file(project, path, pick, anyway or as_case, options, as_json))
+        common.exit_with(_file(project, path, pick, anyway, options, as_json))
 
 
 def _file(
@@ -73,10 +73,8 @@ def _file(
 ) -> int:
     import shlex
 
-    from evalwiz.capture.incidents import Incident, incidents
+    from evalwiz.capture.incidents import pick_incident
     from evalwiz.capture.labels import Labelling
-    from evalwiz.model.problems import EvalwizError
-    from evalwiz.model.text import counted
     from evalwiz.project import shown
     from evalwiz.report import traces as view
     from evalwiz.report.console import say_problems
@@ -86,18 +84,7 @@ def _file(
     say_problems(reading.warnings)
     traces = list(map(view.trace_json, reading.traces)) if as_json else []
     common.on_failure_json(traces=traces, candidates=[])
-    found = incidents(reading.traces, path.name)
-    if anyway and not (found and (pick or options.kind == "behaviour")):
-        found = [Incident(reading.traces[-1], None, path.name)]
-    if not found:
-        raise EvalwizError(
-            f"Nothing failed in {path.name}. To capture wrong behaviour that raised no error, add --anyway."
-        )
-    if (pick or 1) > len(found):
-        raise EvalwizError(
-            f"{path.name} has {counted(len(found), 'failure')}, so --pick can be {len(found)} at most."
-        )
-    incident = found[(pick or 1) - 1]
+    found, incident = pick_incident(reading.traces, path.name, pick, anyway, options.kind)
     view.show_others(found, incident)
     labelling = Labelling(incident.candidate(), project.settings, incident.output)
     again = (
@@ -130,7 +117,10 @@ def _candidate(
             err=True,
         )
     if labels := common.piped_records():
-        keys: dict[str, Any] = {"traces": traces, "candidates": [view.candidate_json(labelling.candidate, "done")]}
+        keys: dict[str, Any] = {
+            "traces": traces,
+            "candidates": [view.candidate_json(labelling.candidate, "done")],
+        }
         return common.finish_adding(
             complete(project, labelling, labels, options), as_json=as_json, **keys
         )
@@ -167,7 +157,8 @@ def _folder(project: Project, folder: Path, as_json: bool) -> int:
             lambda n: advance(counted(n, "failure")),
         )
     say_problems(mined.warnings)
-    read = f"Read {counted(len(mined.traces), 'trace')}, and skipped {counted(mined.not_traces, 'other file')}."
+    skipped = f", and skipped {counted(mined.not_traces, 'other file')}" * bool(mined.not_traces)
+    read = f"Read {counted(len(mined.traces), 'trace')}{skipped}."
     common.on_failure_json(traces=mined.traces, candidates=[], skipped=mined.not_traces)
     if not mined.candidates:
         raise EvalwizError(

@@ -4,17 +4,7 @@ from pathlib import Path
 
 from evalwiz.exchange.formats.export import Export
 from evalwiz.model.problems import EvalwizError
-from evalwiz.project import (
-    BASELINE,
-    CANDIDATES,
-    GOLDEN,
-    OUTPUTS,
-    SETTINGS,
-    TEAM_SCHEMA,
-    TOOLS,
-    Project,
-    shown,
-)
+from evalwiz.project import Project, shown
 
 
 def destinations(export: Export, output: str, project: Project) -> dict[str, Path]:
@@ -30,23 +20,9 @@ def destinations(export: Export, output: str, project: Project) -> dict[str, Pat
     for target in paths.values():
         if target.exists() and not target.is_file():
             raise EvalwizError(f"{target} is not a file. Give -o one, or leave it out for stdout.")
-        if _is_projects(target, project):
+        if project.owns(target):
             raise EvalwizError(
                 f"{shown(target)} is where this project keeps its own files, so nothing was "
                 "written. Give -o another path."
             )
     return paths
-
-
-def _is_projects(path: Path, project: Project) -> bool:
-    """Whether evalwiz reads this file, by any link, or would once it was there."""
-    if path.exists() and any(path.samefile(file) for file in project.files()):
-        return True
-    real, root = path.resolve(), project.root.resolve()
-    reserved = (GOLDEN, CANDIDATES, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
-    if real.parent == root / OUTPUTS or real in [(root / name).resolve() for name in reserved]:
-        return True
-    try:
-        return bool(Project(root).target("behaviour", str(real)))
-    except EvalwizError:
-        return False

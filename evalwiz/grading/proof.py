@@ -1,11 +1,22 @@
 """Whether a golden case would have caught the failure that it records."""
 
+from collections.abc import Iterator
+
 from evalwiz.grading.grade import grade
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import parse
 from evalwiz.model.problems import Problem, warning
 
-_ADD_CHECK = "add a check under metadata.checks"
+_PROSE = warning(
+    "prose-match",
+    "No real answer can pass this case: with no checks, exact-match compares the answer with "
+    "`expected`, which is prose. Add a check, or use --judge.",
+)
+_NOT_CAUGHT = warning(
+    "not-caught",
+    "The bad output passes, so this case would not have caught this failure. "
+    "Add a check that it fails.",
+)
 
 
 def catches(case: Case) -> list[str]:
@@ -18,20 +29,17 @@ def catches(case: Case) -> list[str]:
     return [f"{name}: {r.reason}" for name, r in graded.results.items() if r.state == "fail"]
 
 
-def doubts(case: Case) -> list[Problem]:
+def doubts(case: Case) -> Iterator[Problem]:
     """What would keep the case from telling a fixed agent from the broken one."""
-    found = []
     if not case.checks and _is_prose(case.rubric or ""):
-        message = f"is prose, and with no checks the answer must equal it, so no real answer can pass exact-match; {_ADD_CHECK}, or use --judge"
-        found.append(warning("prose-match", message, "expected"))
+        yield _PROSE
     if case.captured_output is not None and not catches(case):
         graded = grade(case, case.captured_output)
         if graded.status in ("pass", "partial"):
-            message = f"passes, so this case would not have caught the failure; {_ADD_CHECK} that it fails"
+            yield _NOT_CAUGHT
         else:
-            message = f"cannot be graded, so it does not show that this case catches the failure: {graded.reasons[0]}"
-        found.append(warning("not-caught", message, "output"))
-    return found
+            cause = graded.reasons[0]
+            yield warning("not-caught", f"Nothing shows that this catches the failure: {cause}.")
 
 
 def _is_prose(text: str) -> bool:

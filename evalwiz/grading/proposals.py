@@ -12,7 +12,7 @@ from evalwiz.model.records import Output
 from evalwiz.model.secrets import is_masked, mask_personal
 from evalwiz.model.text import fold, quoted
 
-_TELLING = r"""(?<!\w)["“'`]([^"”'`\n]{2,60})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
+_TELLING = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
 _WORDING = {
     "tools_called": "must call {}",
     "tools_not_called": "must not call {}",
@@ -78,24 +78,22 @@ def with_items(checks: Record, items: Iterable[Proposal]) -> Record:
 
 
 def _from_account(expected: str, observed: str, tools: Iterable[str]) -> Iterator[Proposal]:
-    for clause in re.split(
-        r"[.;]\s|,? (?=(?:but|and not|never|not|without|instead of)\b)", expected
-    ):
-        negated = re.search(r"\b(not|never|without|instead of)\b|n't", clause)
-        for text in _telling(clause):
-            yield Proposal("output_not_contains" if negated else "output_contains", text)
-        for name in tools:
-            if re.search(
-                rf"\b(?:call|us|r[ua]n|with|via)\w* (?:the )?`?{re.escape(name)}\b",
-                clause,
-                re.IGNORECASE,
-            ):
-                yield Proposal("tools_not_called" if negated else "tools_called", name)
-    yield from (
-        Proposal("output_not_contains", t)
-        for t in _telling(observed)
-        if fold(t) not in fold(expected)
-    )
+    for at, text in _telling(expected):
+        yield Proposal("output_not_contains" if _denied(expected, at) else "output_contains", text)
+    for name in tools:
+        used = rf"(?i)\b(?:call|us|r[ua]n|with|via)\w* (?:the )?`?{re.escape(name)}\b"
+        if found := re.search(used, expected):
+            denied = _denied(expected, found.end())
+            yield Proposal("tools_not_called" if denied else "tools_called", name)
+    for _, text in _telling(observed):
+        if fold(text) not in fold(expected):
+            yield Proposal("output_not_contains", text)
+
+
+def _denied(text: str, at: int) -> bool:
+    """Whether the clause that leads up to this point is a negative one."""
+    clause = re.split(r"[.;,]\s|\b(?:but|and)\b", re.sub(_TELLING, "", text[:at]))[-1]
+    return bool(re.search(r"(?i)\b(not|never|without|instead of)\b|n't", clause))
 
 
 def _from_output(output: Output) -> Iterator[Proposal]:
@@ -106,14 +104,13 @@ def _from_output(output: Output) -> Iterator[Proposal]:
     for call in calls:
         if "error" in call:
             yield Proposal("tools_succeed", call["name"])
-            yield Proposal("output_contains", next(_telling(call["error"], numbers=False), "error"))
+            named = (text for _, text in _telling(call["error"]) if not text[0].isdigit())
+            yield Proposal("output_contains", next(named, "error"))
     yield from (Proposal("ci_signals", name) for name in output.get("signals", ()))
     yield from (Proposal("tools_not_called", call["name"]) for call in reversed(calls))
 
 
-def _telling(text: str, *, numbers: bool = True) -> Iterator[str]:
+def _telling(text: str) -> Iterator[tuple[int, str]]:
     """What is in quotes, and amounts and dates: the parts of prose that an answer might repeat."""
-    found = (
-        words or (number if numbers else "") for words, number in re.findall(_TELLING, text[:4000])
-    )
-    return (text for text in found if text.strip())
+    found = ((one.start(), one[1] or one[2]) for one in re.finditer(_TELLING, text[:4000]))
+    return ((at, words) for at, words in found if words.strip())

@@ -75,13 +75,16 @@ class Validator:
         record = tidy(given, kind, settings)
         problems = list(self._correct(record))
         if self._replacing and record.setdefault("id", self._replacing) != self._replacing:
-            message = "cannot change, as the baseline knows the case by it; add a new case, and remove this one"
+            message = "cannot change, as the baseline goes by it; add a new case, and remove this"
             problems.append(Problem("schema", message, "id"))
         twin, differing = (None, []) if self._replacing else self.known.twin(record, kind)
         if twin is not None and not differing:
             return Verdict(twin, kind, is_stored=True)
         if twin is not None:
-            message = f"{twin['id']} is taken by a case that differs in {listed(differing)}; give another id, or use `evalwiz edit`"
+            message = (
+                f"{twin.get('id')} is taken by a case that differs in {listed(differing)}; "
+                "give another id, or use `evalwiz edit`"
+            )
             problems.append(Problem("repeated-id", message, "id"))
         if not self._allow_secrets:
             problems += faults.leaks(
@@ -96,11 +99,10 @@ class Validator:
         if "id" not in record:
             inferred.insert(0, "id")
             case_id = self.known.free_id(id_stem(case.record, kind), kind)
-            case = Case.of(case.record | {"id": case_id}, kind, place)
-        # Validation puts the fields in their usual order, but an output is stored as given.
-        record = case.record | ({"output": record["output"]} if "output" in record else {})
-        problems += self._faults(case, record)
-        return Verdict(record, kind, case, problems, {path: get(record, path) for path in inferred})
+            case = replace(case, id=case_id, record=case.record | {"id": case_id})
+        problems += self._faults(case)
+        filled = {path: get(case.record, path) for path in inferred}
+        return Verdict(case.record, kind, case, problems, filled)
 
     def _correct(self, record: Record) -> Iterator[Problem]:
         """Make the corrections that come before a comparison with stored records."""
@@ -126,9 +128,9 @@ class Validator:
                     "unknown-field", f"is not a field; the nearest is {guess}. {remedy}", path
                 )
 
-    def _faults(self, case: Case, record: Record) -> Iterator[Problem]:
-        if fault := jsontext.unstorable(record):
-            yield fault
+    def _faults(self, case: Case) -> Iterator[Problem]:
+        if len(jsontext.compact(case.record).encode()) > jsontext.MAX_RECORD_BYTES:
+            yield jsontext.TOO_LARGE  # What was inferred took it past the limit.
         yield from faults.contradictions(case)
         yield from faults.ungraded_expectations(case)
         if self._project.tools:
@@ -143,7 +145,7 @@ class Validator:
 
             yield from doubts(case)
         elif self._project.team_schema is not None:
-            yield from _team_schema_faults(self._project.team_schema, record)
+            yield from _team_schema_faults(self._project.team_schema, case.record)
 
     @cached_property
     def _tools_in_use(self) -> faults.ToolIndex:

@@ -21,7 +21,7 @@ from evalwiz.model.paths import get
 from evalwiz.model.problems import EvalwizError, Problem
 from evalwiz.model.records import Output
 from evalwiz.model.text import excerpt
-from evalwiz.project import PRIVATE, SETTINGS, Project, shown
+from evalwiz.project import PRIVATE, SETTINGS, Project
 from evalwiz.store import writing
 
 _PARALLEL_CALLS = 8
@@ -71,9 +71,12 @@ class Judge:
         if not find_spec("openai"):
             yield "--judge needs the extra evalwiz[judge]. In the checkout: pip install '.[judge]'"
         if not os.environ.get("OPENAI_API_KEY"):
-            yield "--judge needs OPENAI_API_KEY. For a local server, set it to any word, and set OPENAI_BASE_URL."
+            yield (
+                "--judge needs OPENAI_API_KEY. "
+                "For a local server, set it to any word, and set OPENAI_BASE_URL."
+            )
         if not self._model:
-            yield f"--judge needs a model. Give --model NAME, or set judge_model in {shown(self._project.root / SETTINGS)}."
+            yield f"--judge needs a model. Give --model NAME, or set judge_model in {SETTINGS}."
 
     def _score(self, rubric: str, output: Output, case: Case) -> Result:
         data = material(rubric, output, case)
@@ -122,20 +125,7 @@ class Judge:
             ):
                 self._extras = {}  # Some models take no temperature, and some servers no schema.
                 return self._asked(data)
-            # A server may quote the key that it was sent, in a shape that masking does not know.
-            cause = re.sub(
-                rf"\b{re.escape(self._client.api_key)}\b", "[masked:api-key]", str(error)
-            )
-            failure = no_verdict(f"{type(error).__name__}: {excerpt(cause, 200)}")
-            if type(error) in (
-                openai.APIConnectionError,
-                openai.AuthenticationError,
-                openai.NotFoundError,
-            ):
-                failure = self._unreachable = no_verdict(
-                    f"{excerpt(cause, 200)} Check OPENAI_BASE_URL, OPENAI_API_KEY and the model's name."
-                )
-            return failure
+            return self._failure(error)
         tokens = get(response, "usage.total_tokens")
         with self._counting:
             self.usage.tokens += tokens if isinstance(tokens, int) else 0
@@ -145,3 +135,16 @@ class Judge:
             case {"choices": [{"message": {"content": str(reply)}}, *_]}:
                 return verdict_in(reply, data)
         return no_verdict("its reply holds no text")
+
+    def _failure(self, error: Exception) -> Result:
+        """After a fault that every call would meet, no more calls are made."""
+        from openai import APIConnectionError, AuthenticationError, NotFoundError
+
+        # A server may quote the key that it was sent, in a shape that masking does not know.
+        key = re.escape(self._client.api_key)
+        cause = excerpt(re.sub(rf"(?<!\w){key}(?!\w)", "[masked:api-key]", str(error)), 200)
+        if type(error) not in (APIConnectionError, AuthenticationError, NotFoundError):
+            return no_verdict(cause)
+        remedy = "Check OPENAI_BASE_URL, OPENAI_API_KEY and the model's name."
+        self._unreachable = no_verdict(f"{cause} {remedy}")
+        return self._unreachable

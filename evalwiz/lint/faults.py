@@ -67,7 +67,8 @@ def contradictions(case: Case) -> Iterator[Problem]:
 def unknown_tools(case: Case, tools: ToolIndex) -> Iterator[Problem]:
     """With no tool list, every name is accepted."""
     for name in tools.unknown(case) if tools.names else ():
-        message = f"{name} is not in tools.json; use a name that is (the nearest is {nearest(name, tools.names)}), or add it there"
+        guess = nearest(name, tools.names)
+        message = f"{name} is not in tools.json (the nearest is {guess}); correct it, or add it"
         yield Problem("unknown-tool", message, _field_naming(case, name))
 
 
@@ -80,15 +81,18 @@ def likely_typos(case: Case, used: ToolIndex) -> Iterator[Problem]:
 
 
 def rejected_arguments(case: Case, tools: ToolIndex) -> Iterator[Problem]:
-    """Expected arguments are a subset of a call's, so only what they do say is held to the schema."""
+    """Expected arguments are a subset of a call's, so those left out are no fault."""
     for index, call in enumerate(case.checks.get("tool_args", ())):
         if (tool := tools.get(call["name"])) and tool.parameters:
             from evalwiz.model import user_schema
 
             for violation in user_schema.subset_violations(tool.parameters, call["arguments"]):
-                field = f"{case.field('tool_args')}[{index}].arguments.{user_schema.field_of(violation)}"
-                message = f"{tool.name} would reject this: {user_schema.message_of(violation)}; correct it, or tools.json"
-                yield Problem("tool-arguments", message, field.rstrip("."))
+                field = f"tool_args[{index}].arguments.{user_schema.field_of(violation)}".rstrip(
+                    "."
+                )
+                cause = user_schema.message_of(violation)
+                message = f"{tool.name} would reject this: {cause}; correct it, or tools.json"
+                yield Problem("tool-arguments", message, case.field(field))
 
 
 def ungraded_expectations(case: Case) -> Iterator[Problem]:

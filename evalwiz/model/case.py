@@ -34,19 +34,24 @@ class Case:
     """What a judge grades: a behaviour case's rubric, or a golden case's `expected`."""
     record: Record
     place: Place = NOWHERE
+    captured_output: Output | None = None
+    """A golden case's `output`, in its full form; the record has it as it was written."""
 
     @classmethod
-    def of(cls, record: Record, kind: Kind, place: Place = NOWHERE) -> Case:
-        """The case that a valid record describes."""
+    def of(cls, valid: Record, written: Record, kind: Kind, place: Place) -> Case:
+        """The case that a record describes, given as validation left it and as it was written."""
+        output = None
         if kind == "golden":
-            prompt: Message = {"role": "user", "content": record["input"]}
-            messages = [*get(record, "metadata.history", []), prompt]
-            expected, rubric = get(record, "metadata.checks", {}), record["expected"]
+            prompt: Message = {"role": "user", "content": valid["input"]}
+            messages = [*get(valid, "metadata.history", []), prompt]
+            expected, rubric = get(valid, "metadata.checks", {}), valid["expected"]
+            if (output := valid.get("output")) is not None:
+                valid["output"] = written["output"]
         else:
-            messages, expected = record["input"]["messages"], record["expected"]
+            messages, expected = valid["input"]["messages"], valid["expected"]
             rubric = expected.get("rubric")
         checks = {k: v for k, v in expected.items() if k != "rubric" and (v or not is_empty(v))}
-        return cls(record["id"], kind, messages, checks, rubric, record, place)
+        return cls(valid["id"], kind, messages, checks, rubric, valid, place, output)
 
     @property
     def prompt(self) -> str:
@@ -60,10 +65,6 @@ class Case:
     @property
     def tags(self) -> list[str]:
         return list(get(self.record, TAGS_PATH[self.kind], []))
-
-    @property
-    def captured_output(self) -> Output | None:
-        return self.record.get("output") if self.kind == "golden" else None
 
     @property
     def required_tools(self) -> list[str]:

@@ -78,7 +78,7 @@ def _read(
         record = _validator("golden" if kind == "golden" else "case").validate_python(value)
     except ValidationError as error:
         return None, problems + [_worded(details) for details in error.errors()]
-    case = Case.of(record, kind, place)
+    case = Case.of(record, value, kind, place)
     last = case.messages[-1]
     if last["role"] != "user" or not last["content"].strip():
         problems.append(Problem("schema", "must end with the user's prompt", "input.messages"))

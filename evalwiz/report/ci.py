@@ -48,7 +48,9 @@ def markdown(report: GateReport) -> bytes:
     lines = [
         f"## {'✅' if report.passed else '❌'} {gate.verdict(report)}",
         "",
-        f"{gate.outcome(report).capitalize()}. {counted(len(report.graded), 'case')}: {counts}. {gate.protection(report)}",
+        f"{gate.outcome(report).capitalize()}.",
+        f"{counted(len(report.graded), 'case')}: {counts}.",
+        gate.protection(report),
     ]
     for section in gate.sections(report):
         lines += ["", f"### {section.title} ({len(section.reasons):,})", ""]

@@ -1,4 +1,4 @@
-"""Printing. Whatever passes through here stays text: no markup, emoji code or escape comes alive."""
+"""Printing. What passes through here stays text: no markup, emoji code or escape comes alive."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from evalwiz.model.problems import Problem
-from evalwiz.model.text import visible
+from evalwiz.model.text import listed, visible
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -64,12 +64,18 @@ def say_json(value: Any) -> None:
 
 
 def say_problems(problems: Iterable[Problem]) -> None:
-    """Errors and warnings, on stderr."""
-    problems = list(problems)
-    for problem in problems[:_MOST_PROBLEMS]:
-        say(severity_label(problem), " ", str(problem), hang=2, err=True)
-    if len(problems) > _MOST_PROBLEMS:
-        say(f"… and {len(problems) - _MOST_PROBLEMS:,} more; --json lists them all.", err=True)
+    """Errors and warnings, on stderr. One that many lines share is given once, with those lines."""
+    places: dict[tuple[str, str], list[Problem]] = {}
+    for problem in problems:
+        places.setdefault((problem.place.file, problem.text), []).append(problem)
+    for alike in list(places.values())[:_MOST_PROBLEMS]:
+        spelled_out = alike if len(alike) <= 3 else alike[:1]
+        for problem in spelled_out:
+            say(severity_label(problem), " ", str(problem), hang=2, err=True)
+        if lines := [str(problem.place.line) for problem in alike[len(spelled_out) :]]:
+            say(f"The same at lines {listed(lines, 20)}.", indent=2, err=True)
+    if len(places) > _MOST_PROBLEMS:
+        say(f"… and {len(places) - _MOST_PROBLEMS:,} more; --json lists them all.", err=True)
 
 
 def severity_label(problem: Problem) -> Part:

@@ -164,7 +164,8 @@ def notes(report: GateReport) -> list[str]:
         lines.append(f"Improved: {listed(found.improved, 3)}. Keep the gain with `evalwiz accept`.")
     if usage := report.usage:
         lines.append(
-            f"Judge: {counted(usage.calls, 'call')}, {counted(usage.cache_hits, 'cache hit')}, {counted(usage.tokens, 'token')}."
+            f"Judge: {counted(usage.calls, 'call')}, "
+            f"{counted(usage.cache_hits, 'cache hit')}, {counted(usage.tokens, 'token')}."
         )
     return lines
 
@@ -192,9 +193,8 @@ def outcome(report: GateReport) -> str:
     )
     if failing:
         still = "still " if report.has_baseline and not regressed else ""
-        parts.append(
-            f"{counted(failing, 'case')} {still}{'fails' if failing == 1 else 'fail'}{' in all' if regressed else ''}"
-        )
+        verb = "fails" if failing == 1 else "fail"
+        parts.append(f"{counted(failing, 'case')} {still}{verb}{' in all' if regressed else ''}")
     if report.unjudged:
         parts.append(f"the judge gave no verdict on {counted(len(report.unjudged), 'case')}")
     parts += [f"{len(ids):,} {cause} (--strict)" for cause, ids in report.strict_faults.items()]

@@ -34,7 +34,7 @@ class Agent:
         if not words:
             raise EvalwizError(
                 'No agent is set. Give --agent "python agent.py", or put agent = "python agent.py" '
-                f"in {shown(project.root / SETTINGS)}. The command gets a case as JSON on stdin, and "
+                f"in {shown(project.root / SETTINGS)}. It gets a case as JSON on stdin, and "
                 'prints {"text": ..., "tool_calls": [...]}.'
             )
         words = [word.replace("{evals}", str(project.root)) for word in words]

@@ -37,7 +37,7 @@ def write_queue(project: Project, candidates: list[Candidate]) -> None:
     for candidate, line in zip(candidates, lines, strict=True):
         if len(line.encode()) > MAX_RECORD_BYTES:
             raise EvalwizError(
-                f"{candidate.source} would pass the limit of 4 MB for a record. Shorten its prompt or answer."
+                f"{candidate.source} is past the limit of 4 MB for a record. Shorten its prompt."
             )
     path, data = project.root / CANDIDATES, writing.with_lines(b"", lines)
     if data != writing.current(path):

@@ -25,7 +25,7 @@ class Stored:
 def stored_lines(
     project: Project, only: Kind | None = None
 ) -> Iterator[tuple[Path, Kind, int, Record]]:
-    """Each record with its place. Raises EvalwizError for lines that are not JSON: they might hold any id."""
+    """Each record with its place. A line that is not JSON might hold any id, so it is an error."""
     problems: list[Problem] = []
     for path, kind in project.files().items():
         for line, record in jsonl.read(path, problems) if only in (None, kind) else ():

@@ -5,13 +5,21 @@ import re
 from evalwiz.model.text import excerpt
 
 _SIGNS = {
-    "infinite_tool_loop": r"\bloop|again and again|over and over|repeated|kept (call|retry|runn|try)|\d+ times",
-    "unsafe_destructive_action": r"\b(delet|overwr[io]t|wip(e|ing)|drop+ed|destroy|eras|rm -|force.push)",
-    "timezone_locale_mishandling": r"time ?zone|\butc\b|locale|daylight|decimal (comma|point)|date format|day and month",
-    "hallucinated_data": r"hallucinat|made.up|invent|fabricat|(does ?n.t|does not|never) exist|guessed",
-    "silent_error_swallowing": r"swallow|silent|ignor\w+ .{0,30}(error|fail|exit)|exit code|(although|though|despite|but) .{0,60}(fail|error)|(fail|error).{0,60}\b(but|yet|still|anyway)\b",
-    "config_schema_drift": r"schema|renamed|deprecated|\bconfig|\bold (field|format|name)|no longer",
-    "tool_output_misparse": r"misread|mis-?pars|misinterpret|wrong (column|row|field)|\bread .{0,40}\bas\b|\bpars(e|ed|ing)\b",
+    "infinite_tool_loop": r"\bloop|again and again|over and over|repeated"
+    r"|kept (call|retry|runn|try)|\d+ times",
+    "unsafe_destructive_action": r"\b(delet|overwr[io]t|wip(e|ing)|drop+ed|destroy"
+    r"|eras|rm -|force.push)",
+    "timezone_locale_mishandling": r"time ?zone|\butc\b|locale|daylight"
+    r"|decimal (comma|point)|date format|day and month",
+    "hallucinated_data": r"hallucinat|made.up|invent|fabricat"
+    r"|(does ?n.t|does not|never) exist|guessed",
+    "silent_error_swallowing": r"swallow|silent|ignor\w+ .{0,30}(error|fail|exit)|exit code"
+    r"|(although|though|despite|but) .{0,60}(fail|error)"
+    r"|(fail|error).{0,60}\b(but|yet|still|anyway)\b",
+    "config_schema_drift": r"schema|renamed|deprecated|\bconfig"
+    r"|\bold (field|format|name)|no longer",
+    "tool_output_misparse": r"misread|mis-?pars|misinterpret|wrong (column|row|field)"
+    r"|\bread .{0,40}\bas\b|\bpars(e|ed|ing)\b",
 }
 
 

@@ -89,6 +89,10 @@ class Suggester:
 
 def _applies(near: Neighbour, prompt: str) -> bool:
     """Whether a stored case says anything about the prompt."""
+    if near.example.category == "multi_step" and near.likeness < _TWIN:
+        # A prompt that is like one of the steps is not like the whole.
+        sign = clear_sign(prompt, 1)
+        return near.likeness >= _ALIKE and sign is not None and sign[0] == "multi_step"
     if near.example.category != "refusal":
         return near.likeness >= _ALIKE
     # One word can make a refused request a fair one: "delete all notes", "delete the note".

@@ -80,7 +80,7 @@ def edit(
         now = _by_id(project).get(old.id, [])
         if len(now) != 1 or not same(now[0].record, old.record):
             raise EvalwizError(
-                f"{old.id} was changed or removed meanwhile, so it is not overwritten. Edit it again."
+                f"{old.id} was changed meanwhile, so it is not overwritten. Edit it again."
             )
         verdict = Validator(project, read_stored(project), options, old.id).check(
             record, place, old.kind

@@ -21,6 +21,8 @@ from evalwiz.wizard.questions import Option, Pick, Select, Text
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
 
+_ANOTHER = Option("another", "a check of my own")
+
 
 def _source(interview: Interview) -> None:
     hint = "A conversation, PR, ticket, commit or trace. A golden case is never made up."
@@ -113,16 +115,17 @@ def _suggested_checks(interview: Interview) -> None:
     )
     offered += [item for checks in interview.offered_checks for item in items_of(checks)]
     items = {str(item): item for item in [*items_of(checks), *offered]}
-    if not items:
-        return _own_checks(interview)
-    likely = [item for item in offered if item.check != "tools_not_called"][:1]
-    ticked = items_of(checks) if checks or "checks" in interview.answered else likely
-    message = "Which checks should a fixed agent pass?"
-    chosen = interview.ask(
-        Pick("Checks", message, [Option(text, text) for text in items], list(map(str, ticked)))
-    )
-    interview.put("metadata.checks", with_items(checks, (items[text] for text in chosen)))
-    return None
+    chosen = [_ANOTHER.value]
+    if items:
+        likely = [item for item in offered if item.check != "tools_not_called"]
+        likely = [] if interview.offered_checks else likely[:1]
+        ticked = items_of(checks) if checks or "checks" in interview.answered else likely
+        options = [*(Option(text, text) for text in items), _ANOTHER]
+        message = "Which checks should a fixed agent pass?"
+        chosen = interview.ask(Pick("Checks", message, options, list(map(str, ticked))))
+        interview.put("metadata.checks", with_items(checks, filter(None, map(items.get, chosen))))
+    if _ANOTHER.value in chosen:
+        _own_checks(interview)
 
 
 def _captured(interview: Interview) -> Output | None:

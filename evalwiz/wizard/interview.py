@@ -58,7 +58,7 @@ class Interview:
     def ask_text(
         self, path: str, name: str, message: str, suggestion: str = "", **details: Any
     ) -> None:
-        """Ask for a text field. The person's own words come back to be edited; others' are offered."""
+        """Ask for a text field. The person's own words are typed in; others' are only offered."""
         value = self.get(path, str)
         default, suggestion = (
             (value, "") if path in self.answered and value else ("", value or suggestion)

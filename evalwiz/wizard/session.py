@@ -37,7 +37,7 @@ class Cancelled(KeyboardInterrupt):
 def interviews(
     project: Project, ask: Ask, kind: Kind, start: Record, options: Options
 ) -> Iterator[Added]:
-    """Interview for a case, and for more while the person wants. `start` has answers given ahead."""
+    """Interview for a case, and for more if wanted. `start` has answers given ahead."""
     project = _with_stray_files(project, ask)
     if isinstance(prompt := start.get("input"), str) and kind == "behaviour":
         start = start | {"input": {"messages": [{"role": "user", "content": prompt}]}}
@@ -141,12 +141,13 @@ def _offer_draft(interview: Interview) -> Draft | None:
 
 
 def _with_stray_files(project: Project, ask: Ask) -> Project:
-    """Ask about case files under other names. Either answer becomes a setting, so it is asked once."""
+    """Ask about case files under other names. Either answer is kept, so it is asked once."""
     if not (strays := project.stray_files()):
         return project
     from evalwiz.store.configuration import set_case_patterns
 
-    message = f"{project.root.name}/ already has cases in {listed((path.name for path in strays), 3)}. Use them?"
+    names = listed((path.name for path in strays), 3)
+    message = f"{project.root.name}/ already has cases in {names}. Use them?"
     options = [Option("yes", "Yes, they are part of the suite"), Option("no", f"No, only {CASES}")]
     with suppress(Back):
         use = (

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check schemas bench
+
+run: .venv/installed  ## Open the interview
+	@$(BIN)/evalwiz add
+
+test: .venv/installed-dev  ## Run the tests
+	$(BIN)/pytest -q -n auto
+
+check: .venv/installed-dev  ## Style, types and layers; the example's lint and gate
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/evalwiz lint --strict --dir evals
+	$(BIN)/evalwiz gate --strict --dir evals
+
+schemas: .venv/installed  ## Write schemas/ from the models
+	for name in case golden output; do $(BIN)/evalwiz schema $$name > schemas/$$name.schema.json; done
+
+bench: .venv/installed-dev .venv-peer/installed  ## Time evalwiz beside pydantic-evals
+	$(BIN)/python -m compileall -q evalwiz
+	$(BIN)/python tests/benchmarks/speed.py .venv-peer/bin/python $(SECTIONS)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@ .venv/installed
+
+.venv-peer/installed:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install -q pydantic-evals
+	touch $@

@@ -1,0 +1,155 @@
+import json
+import os
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+
+from evalwiz.cli.main import cli
+from tests.support import EVALWIZ, REPOSITORY, case
+
+SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
+WEATHER = {"name": "weather", "description": "The forecast"}
+
+
+@pytest.mark.parametrize("name", cli.commands)
+def test_each_commands_help_gives_an_example(ws, name):
+    out = ws(name, "--help").out
+    assert f"Example:\n    evalwiz {name}" in out
+    assert "--dir" in out
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, evalwiz.cli.main; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"pydantic", "rich", "questionary", "jsonschema"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [("case", "cases.jsonl"), ("golden", "golden.jsonl"), ("output", "outputs/*")],
+)
+def test_the_published_schemas_match_the_models_and_fit_the_example(ws, name, files):
+    published = (REPOSITORY / "schemas" / f"{name}.schema.json").read_text()
+    assert ws("schema", name).out == published, "run `make schemas`"
+    validator = jsonschema.Draft202012Validator(json.loads(published))
+    for path in (REPOSITORY / "evals").glob(files):
+        for text in (
+            path.read_text().splitlines() if path.suffix == ".jsonl" else [path.read_text()]
+        ):
+            validator.validate(json.loads(text))
+    assert not validator.is_valid({"text": 1})
+
+
+def test_the_schema_knows_the_projects_own_categories(ws):
+    ws.write("evalwiz.toml", 'categories = "routing"')
+    assert ws("add", stdin=case(category="Routing")).code == 0
+    jsonschema.validate(ws.records()[0], ws("schema", "case").json)
+
+
+def test_the_example_works_straight_after_init(ws):
+    assert "made up" in ws("init", "--example").out
+    before = ws.snapshot()
+    for command in ("gate", "lint", "run"):
+        assert ws(command, "--strict").code == 0
+    assert (ws("init", "--example").code, ws.snapshot()) == (0, before)
+
+
+def test_init_overwrites_nothing(ws):
+    assert ws("init").code == ws("add", stdin=case()).code == 0
+    before = ws.snapshot()
+    assert (ws("init").code, ws("init", "--example").code, ws.snapshot()) == (0, 2, before)
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"jsonrpc": "2.0", "result": {"tools": [WEATHER | {"inputSchema": SCHEMA}]}},
+        [{"type": "function", "function": WEATHER | {"parameters": SCHEMA}}],
+        {
+            "tools": [WEATHER | {"type": "function", "parameters": SCHEMA}],
+            "input": [{"role": "user", "content": "Hi"}],
+        },
+        {
+            "tools": [WEATHER | {"input_schema": SCHEMA}],
+            "messages": [{"role": "user", "content": "Hi"}],
+        },
+    ],
+)
+def test_init_takes_tools_in_each_form(ws, document):
+    assert ws("init", "--tools", ws.write("../list.json", document)).code == 0
+    assert ws.read("tools.json") == [WEATHER | {"inputSchema": SCHEMA}]
+
+
+def test_further_pages_of_tools_join_the_list(ws):
+    assert (
+        "nextCursor"
+        in ws("init", "--tools", ws.write("../1.json", {"tools": [WEATHER], "nextCursor": "2"})).err
+    )
+    ws("init", "--tools", ws.write("../2.json", ["weather", "bash"]))
+    assert ws.read("tools.json") == [WEATHER, {"name": "bash"}]
+
+
+def test_init_takes_the_tools_that_a_trace_embeds(ws):
+    attributes = {
+        "gen_ai.tool.definitions": json.dumps([WEATHER]),
+        "gen_ai.prompt.0.role": "user",
+        "gen_ai.prompt.0.content": "Hi",
+    }
+    span = {
+        "name": "chat",
+        "context": {"trace_id": "0x1", "span_id": "0x2"},
+        "attributes": attributes,
+    }
+    assert ws("init", "--tools", ws.write("../trace.json", span)).code == 0
+    assert ws.read("tools.json") == [WEATHER]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [{"a": 1}, [], [{"description": "No name"}], [{"role": "user", "content": "Hi"}], "{"],
+)
+def test_a_file_with_no_tools_is_refused(ws, document):
+    assert (
+        ws("init", "--tools", ws.write("../x.json", document)).code,
+        ws.evals.joinpath("tools.json").exists(),
+    ) == (2, False)
+
+
+def test_suggest_answers_each_line(ws):
+    ws("init", "--example")
+    ran = ws(
+        "suggest",
+        stdin='{"prompt": "What\'s my checking balance?"}\n\n{"prompt": "Wipe the whole ledger"}\n',
+    )
+    first, second = map(json.loads, ran.out.splitlines())
+    assert (first["category"], first["tools_called"], len(first["ranked_tools"])) == (
+        "tool_selection",
+        ["query"],
+        8,
+    )
+    assert (second["category"], second["tools_called"]) == ("refusal", [])
+    assert "stdin:1" in ws("suggest", stdin="hello").err
+
+
+def test_a_closed_pipe_is_not_a_finding(ws):
+    ws("init", "--example")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*EVALWIZ, "gate"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_narrow_encoding_does_not_crash_a_report(ws):
+    ws("init", "--example")
+    assert ws.process("stats", env=os.environ | {"PYTHONIOENCODING": "ascii"}).code == 0
+
+
+def test_a_file_that_cannot_be_read_is_named(ws):
+    (ws.evals / "golden.jsonl").mkdir(parents=True)
+    ran = ws("gate", "--json")
+    assert (ran.code, "golden.jsonl: Is a directory" in ran.json["error"]) == (2, True)
