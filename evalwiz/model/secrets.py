@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _MARK = "[masked:"
@@ -41,6 +41,8 @@ _HOME = (
     r"|[A-Za-z]:[\\/]+Users[\\/]+(?:[\w. -]{1,40}(?=[\\/])|[\w.-]+)|(?<=/)-(?:home|Users)-\w+)"
 )
 _EMAIL = r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,})"
+# A shape that can be in a text with no word of 16 characters has one of these.
+_SHORT_SIGNS = re.compile(r"[@/\\]|-----|[aA][sS][sS][wW]|Basic ")
 
 
 @cache
@@ -64,20 +66,32 @@ def _hide(found: re.Match[str]) -> str:
     return f"{before}{_MARK}{kind.removeprefix('own_').replace('_', '-')}]{after}"
 
 
+def _is_plain(text: str) -> bool:
+    """Whether no shape can be in the text. Most is plain, and this is far quicker to tell."""
+    return len(max(text.split(), key=len, default="")) < 16 and not _SHORT_SIGNS.search(text)
+
+
+def _masked_text(name: str, text: str, homes: bool, emails: bool) -> str:
+    """A field's name can be all that shows its value to be a secret."""
+    if _is_plain(f"{name} {text}"):
+        return text
+    pattern = _pattern(homes=homes, emails=emails)
+    label = f"{name}=" if name and not pattern.search(name) else ""
+    return pattern.sub(_hide, label + text).removeprefix(label)
+
+
+_masked_word = lru_cache(maxsize=4096)(_masked_text)
+
+
 def mask(value: Any, *, homes: bool = False, emails: bool = False) -> Any:
     """A copy of a JSON value with its credentials hidden, and more if asked."""
-    pattern = _pattern(homes=homes, emails=emails)
 
     def masked(item: Any, name: str = "") -> Any:
+        if isinstance(item, str):  # Keys and tool names come up again and again.
+            return (_masked_word if len(item) < 40 else _masked_text)(name, item, homes, emails)
         if isinstance(item, dict):
             return {masked(key): masked(inner, key) for key, inner in item.items()}
-        if isinstance(item, list):
-            return [masked(inner) for inner in item]
-        if not isinstance(item, str):
-            return item
-        # A field's name can be all that shows its value to be a secret.
-        label = f"{name}=" if name and not pattern.search(name) else ""
-        return pattern.sub(_hide, label + item).removeprefix(label)
+        return [masked(inner) for inner in item] if isinstance(item, list) else item
 
     return masked(value)
 
@@ -93,16 +107,14 @@ def is_masked(value: Any) -> bool:
 
 def credentials(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
     """The field and the kind of each credential in a JSON value."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            field = f"{path}.{key}" if path else key
-            if isinstance(inner, str):
-                yield from credentials(f"{key}={inner}", field)
-            else:
-                yield from credentials(key, field)
-                yield from credentials(inner, field)
+    if isinstance(value, str):
+        if not _is_plain(value) and (found := _pattern().search(value)):
+            yield path, str(found.lastgroup).replace("_", " ")
     elif isinstance(value, list):
         for index, inner in enumerate(value):
             yield from credentials(inner, f"{path}[{index}]")
-    elif isinstance(value, str) and (found := _pattern().search(value)):
-        yield path, str(found.lastgroup).replace("_", " ")
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            field, is_text = f"{path}.{key}" if path else key, isinstance(inner, str)
+            yield from credentials(f"{key}={inner}" if is_text else key, field)
+            yield from () if is_text else credentials(inner, field)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 
 from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import UNKNOWN_TOOL, new_call, settle
-from evalwiz.traces.errors import NO_MESSAGE
+from evalwiz.traces.errors import NO_MESSAGE, error_in
 from evalwiz.traces.fields import decoded, first, identifier, mapping
 from evalwiz.traces.messages import messages_in
 from evalwiz.traces.parts import is_flagged, result_text
@@ -107,7 +107,9 @@ def _call_of(span: Span) -> Call:
     call = new_call(call_id, tool_name(span.name), arguments)
     flagged = bool(span.error) or ("content" in reply and is_flagged(reply))
     settle(call, result_text(output), flagged)
-    call.error = _telling(span.error, call.error)
+    # Where the span has a word of its own, its output replaces that only if it reads as an error.
+    is_bare = span.error in (None, "", NO_MESSAGE) or error_in(call, call.result or "")
+    call.error = _telling(span.error, call.error) if is_bare else span.error
     return call
 
 

@@ -77,7 +77,7 @@ def read_text(text: str, source: str) -> Reading:
 
 def _read(file: io.BufferedReader, source: str) -> Reading:
     head = file.peek(4)
-    text = io.TextIOWrapper(file, json.detect_encoding(head), errors="replace")
+    text = io.TextIOWrapper(file, json.detect_encoding(head), errors="replace", newline="\n")
     records = Records(text, source)
     try:
         with text, _collector_paused():

@@ -41,11 +41,11 @@ def main(job, folder):
     path, types = folder / "dataset.json", {"custom_evaluator_types": [Checks]}
     if job == "convert":
         records = map(json.loads, (folder / "cases.jsonl").read_text().splitlines())
-        Dataset(name="suite", cases=list(map(as_case, records))).to_file(
+        Dataset[dict, dict, dict](name="suite", cases=list(map(as_case, records))).to_file(
             path, schema_path=None, **types
         )
         return
-    dataset = Dataset.from_file(path, **types)
+    dataset = Dataset[dict, dict, dict].from_file(path, **types)
     if job == "append":
         case = as_case(json.load(sys.stdin))
         dataset.add_case(
