@@ -13,6 +13,7 @@ from evalwiz.grading.grade import Graded, grade
 from evalwiz.intake.appender import Added, add
 from evalwiz.intake.options import Options
 from evalwiz.model.case import Case
+from evalwiz.model.collector import collector_paused
 from evalwiz.model.problems import NOWHERE, EvalwizError
 from evalwiz.model.validation import read_output
 from evalwiz.project import Project
@@ -33,11 +34,13 @@ __all__ = [
 Directory = str | os.PathLike[str] | None
 
 
+@collector_paused()
 def load_cases(directory: Directory = None) -> list[Case]:
     """Every behaviour and golden case. An empty suite is an error, so that it never passes."""
     return some_cases(Project.find(directory))
 
 
+@collector_paused()
 def add_case(
     record: Mapping[str, Any],
     directory: Directory = None,
@@ -63,6 +66,7 @@ def score(case: Case, output: str | Mapping[str, Any]) -> Graded:
     return grade(case, read_output(output if isinstance(output, str) else dict(output)))
 
 
+@collector_paused()
 def run_gate(
     directory: Directory = None, *, strict: bool = False, judge: bool = False
 ) -> GateReport:

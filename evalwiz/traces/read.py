@@ -1,14 +1,13 @@
 """Reading the traces in a file or a text, whose format is told from its content."""
 
-import gc
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from evalwiz.model.collector import collector_paused
 from evalwiz.model.jsontext import MAX_FILE_BYTES, Record
 from evalwiz.model.problems import EvalwizError, Place, Problem
 from evalwiz.model.trace import Trace
@@ -80,7 +79,7 @@ def _read(file: io.BufferedReader, source: str) -> Reading:
     text = io.TextIOWrapper(file, json.detect_encoding(head), errors="replace", newline="\n")
     records = Records(text, source)
     try:
-        with text, _collector_paused():
+        with text, collector_paused():
             found = _traces_in(records)
     except RecursionError:
         raise EvalwizError(f"{source}: is nested too deeply to be read") from None
@@ -131,15 +130,3 @@ def _why_not(has_bytes: bool, recognised: bool, fault_line: int) -> str:
     else:
         cause = "is not a trace" if has_bytes else "is empty"
     return f"{cause}. evalwiz reads: {'; '.join(READERS)}"
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes no cycles, and searching its many new objects for some doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

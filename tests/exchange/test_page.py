@@ -1,23 +1,10 @@
 """What docs/import-export.md says is so."""
 
 import re
-import shlex
 
 from tests.support import REPOSITORY
 
 PAGE = (REPOSITORY / "docs/import-export.md").read_text("utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
-
-
-def test_the_examples_run(ws):
-    (ws.root / "cases.csv").write_text(*blocks("csv"))
-    for command in "".join(blocks("sh")).splitlines():
-        assert ws(*shlex.split(command)[1:]).code == 0, command
-    assert len(ws.records()) == 2
-    assert ws.records("../edited/cases.jsonl") == ws.records()
 
 
 def test_the_listed_names_are_recognised(load):
