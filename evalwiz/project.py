@@ -30,6 +30,8 @@ class Project:
     """One evals folder, which need not exist yet. Its files are read when first needed."""
 
     root: Path
+    also_read: tuple[str, ...] = ()
+    """Patterns of case files, beyond those in the settings."""
 
     @classmethod
     def find(cls, directory: str | os.PathLike[str] | None = None) -> "Project":
@@ -79,7 +81,7 @@ class Project:
 
     def case_files(self) -> list[Path]:
         """The files of behaviour cases: cases.jsonl, and those that the `cases` setting matches."""
-        return self._matching(CASES, *self.settings.cases)
+        return self._matching(CASES, *self.settings.cases, *self.also_read)
 
     def target(self, kind: Kind, to: str | None = None) -> Path:
         """The file that a new case goes to. `to` must be one that is read back."""
@@ -146,7 +148,7 @@ class Project:
 def shown(path: Path) -> str:
     """A path as a person would type it from the current folder."""
     relative = os.path.relpath(path)
-    return str(path) if relative.count("..") > 2 else relative
+    return min(relative, str(path), key=len)
 
 
 def read_text(path: Path) -> str:

@@ -56,8 +56,14 @@ def syntax_problem(error: ValueError, start: Place) -> Problem:
     elif cause.startswith("recursion limit"):
         message = TOO_DEEP.message
     else:
-        message = f"is not valid JSON ({cause}, column {column}); correct it there"
+        message = f"is not valid JSON ({cause}, column {column}); {_remedy(cause)}"
     return Problem("broken-line", message, place=Place(start.file, (start.line or 1) + line - 1))
+
+
+def _remedy(cause: str) -> str:
+    if cause.startswith(("expected value", "key must be")):
+        return "JSON takes double quotes, and no comments or code fences"
+    return "correct it there"
 
 
 def split_values(text: str, *, commas: bool = False) -> Iterator[tuple[int, str]]:

@@ -105,16 +105,20 @@ def is_masked(value: Any) -> bool:
     return _MARK in str(value)
 
 
-def credentials(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+def credentials(value: Any) -> Iterator[tuple[str, str]]:
     """The field and the kind of each credential in a JSON value."""
-    if isinstance(value, str):
-        if not _is_plain(value) and (found := _pattern().search(value)):
-            yield path, str(found.lastgroup).replace("_", " ")
-    elif isinstance(value, list):
-        for index, inner in enumerate(value):
-            yield from credentials(inner, f"{path}[{index}]")
-    elif isinstance(value, dict):
-        for key, inner in value.items():
-            field, is_text = f"{path}.{key}" if path else key, isinstance(inner, str)
-            yield from credentials(f"{key}={inner}" if is_text else key, field)
-            yield from () if is_text else credentials(inner, field)
+    return _differences(value, mask(value), "")
+
+
+def _differences(value: Any, hidden: Any, path: str) -> Iterator[tuple[str, str]]:
+    if value == hidden:
+        return
+    if isinstance(value, list):
+        for index, pair in enumerate(zip(value, hidden, strict=True)):
+            yield from _differences(*pair, f"{path}[{index}]")
+    elif isinstance(value, dict) and value.keys() == hidden.keys():
+        for key in value:
+            yield from _differences(value[key], hidden[key], f"{path}.{key}" if path else key)
+    else:
+        kinds = re.findall(rf"{re.escape(_MARK)}([a-z-]+)]", str(hidden))
+        yield path, kinds[-1].replace("-", " ")

@@ -1,6 +1,6 @@
 """A record as people type it, put into its usual form. Nothing here judges a record."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from evalwiz.model.case import CHECKS_PATH, TAGS_PATH, Kind
@@ -13,7 +13,7 @@ from evalwiz.model.vocabulary import DIFFICULTIES, GRADINGS, ROLES, SOURCES, usu
 _NAME_LISTS = ("tools_called", "tools_not_called", "tools_succeed", "ci_signals")
 
 
-def keywords(kind: Kind, settings: Settings) -> dict[str, Iterable[str]]:
+def keywords(kind: Kind, settings: Settings) -> dict[str, Collection[str]]:
     """The fields that hold a keyword, each with the words that it may hold."""
     if kind == "golden":
         return {"failure_mode": settings.all_failure_modes}
@@ -30,6 +30,8 @@ def tidy(given: Record, kind: Kind, settings: Settings) -> Record:
     record = _without_empties(given, kind, "")
     if kind == "behaviour" and isinstance(record.get("input"), str):
         record["input"] = {"messages": [{"role": "user", "content": record["input"]}]}
+    if kind == "golden" and isinstance(record.get("title"), str):
+        record["title"] = record["title"].strip()
     for path, words in keywords(kind, settings).items():
         if (word := get(record, path)) is not None:
             put(record, path, usual_form(word, words))

@@ -1,7 +1,7 @@
 """The fixed words of a case, with their meanings."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 CATEGORIES = {
     "tool_selection": "which tool to use",
@@ -27,9 +27,9 @@ GRADINGS = ("rubric", "contains", "deterministic")
 ROLES = ("user", "assistant", "system")
 
 
-def usual_form(word: object, known: Iterable[str]) -> object:
+def usual_form(word: object, known: Collection[str]) -> object:
     """`Tool Selection` as `tool_selection`. What spells no known word is left as it is."""
-    if not isinstance(word, str):
+    if not isinstance(word, str) or word in known:
         return word
     return next((usual for usual in known if _letters(usual) == _letters(word)), word)
 

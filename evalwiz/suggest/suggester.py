@@ -10,6 +10,7 @@ from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.neighbours import Neighbour, Neighbours
 from evalwiz.suggest.rules import clear_sign, is_destructive
+from evalwiz.suggest.words import OPENING
 
 if TYPE_CHECKING:
     from evalwiz.suggest.tools import ToolAdviser
@@ -47,14 +48,19 @@ class Suggester:
     def tags(self, prompt: str, tools_called: Sequence[str]) -> list[str]:
         """The chosen tools, and the tags that most of the similar cases carry."""
         alike = self._alike(prompt)
-        votes: dict[str, float] = {}
+        votes: dict[str, list[float]] = {}
         for example, likeness in alike:
             for tag in example.tags:
                 # A tag that names another case's tool says nothing about this one.
                 if tag not in example.tools_called:
-                    votes[tag] = votes.get(tag, 0) + likeness
-        half = sum(likeness for _, likeness in alike) / 2
-        shared = [tag for tag in sorted(votes, key=lambda tag: -votes[tag]) if votes[tag] >= half]
+                    votes.setdefault(tag, []).append(likeness)
+        # One loosely similar case is too little to go on, unless the prompt has the tag in it.
+        half, opening = sum(likeness for _, likeness in alike) / 2, prompt[:OPENING].casefold()
+        shared = [
+            tag
+            for tag, its in sorted(votes.items(), key=lambda vote: -sum(vote[1]))
+            if sum(its) >= half and (sum(its) >= _TWIN or tag.casefold() in opening)
+        ]
         return list(dict.fromkeys([*tools_called[:2], *shared]))[:_MAX_TAGS]
 
     def nearest(self, prompt: str, count: int) -> list[Example]:

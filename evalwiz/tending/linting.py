@@ -13,7 +13,7 @@ from evalwiz.model.problems import EvalwizError, Place, Problem, warning
 from evalwiz.project import BASELINE, SETTINGS, Project, read_text, shown
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
-from evalwiz.store.stored import stray_warnings
+from evalwiz.store.stored import stray_patterns, stray_warnings
 from evalwiz.store.suite import Suite, read_suite
 
 RULES = (
@@ -33,9 +33,11 @@ def lint(project: Project) -> tuple[list[Problem], int]:
         raise EvalwizError(
             f"lint_ignore in {SETTINGS} has {unknown[0]}, which is not one of: {', '.join(RULES)}."
         )
+    # Files that no setting covers are checked too: a clean result must mean that all were.
+    project = Project(project.root, tuple(stray_patterns(project)))
     suite = read_suite(project)
     count = len(suite.cases) + len(suite.invalid)
-    if not project.files() and not project.stray_files():
+    if not project.files():
         raise EvalwizError(
             f"There are no cases in {shown(project.root)}. Add one with `evalwiz add`."
         )

@@ -132,6 +132,11 @@ def test_every_rule_is_tested():
     assert {pair[0] for pair in PAIRS} == set(RULES)
 
 
+def test_files_that_no_setting_covers_are_checked_too(ws):
+    found = findings(ws, {"more.jsonl": [case("x", tools_called=["qurey"])]})
+    assert [finding["rule"] for finding in found] == ["unread-files", "unknown-tool"]
+
+
 def test_another_history_is_no_duplicate(ws):
     follow_up = case("b", "Yes")
     follow_up["input"]["messages"].insert(0, {"role": "assistant", "content": "Shall I?"})
