@@ -3,17 +3,12 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from evalwiz.api import (
-        Added,
-        Case,
-        EvalwizError,
-        GateReport,
-        Graded,
-        add_case,
-        load_cases,
-        run_gate,
-        score,
-    )
+    from evalwiz.api import add_case, load_cases, run_gate, score
+    from evalwiz.gate import GateReport
+    from evalwiz.grading.grade import Graded
+    from evalwiz.intake.appender import Added
+    from evalwiz.model.case import Case
+    from evalwiz.model.problems import EvalwizError
 
 __all__ = [
     "Added",

@@ -19,18 +19,6 @@ from evalwiz.model.validation import read_output
 from evalwiz.project import Project
 from evalwiz.store.suite import some_cases
 
-__all__ = [
-    "Added",
-    "Case",
-    "EvalwizError",
-    "GateReport",
-    "Graded",
-    "add_case",
-    "load_cases",
-    "run_gate",
-    "score",
-]
-
 Directory = str | os.PathLike[str] | None
 
 

@@ -108,9 +108,7 @@ def add(
         results = interviews(
             project, terminal_asker(), kind, _with_flags(start, kind, flags), options
         )
-        common.exit_with(
-            max(common.finish_adding(r, as_json=False, previewed=True) for r in results)
-        )
+        common.exit_with(common.finish_interviews(results))
 
     from evalwiz.intake.appender import add as add_records
     from evalwiz.model.case import kind_of

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
@@ -92,6 +92,9 @@ def complete_id(context: click.Context, parameter: click.Parameter, part: str) -
     return [id for id in safe if id.startswith(part)] or [id for id in safe if part in id]
 
 
+id_argument = click.argument("part", metavar="ID", shell_complete=complete_id)
+
+
 def can_ask() -> bool:
     """Whether a person is there to answer, and has not asked for JSON."""
     wants_json = click.get_current_context().meta.get("as_json")
@@ -136,6 +139,11 @@ def finish_adding(result: Added, *, as_json: bool, previewed: bool = False, **mo
         )
         return 2
     return result.gate.exit_code if result.gate else 0
+
+
+def finish_interviews(results: Iterable[Added]) -> int:
+    """Report each interview's case as it is saved, and give the worst exit code."""
+    return max((finish_adding(one, as_json=False, previewed=True) for one in results), default=0)
 
 
 def on_failure_json(**keys: Any) -> None:

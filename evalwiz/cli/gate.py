@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -31,16 +31,35 @@ gate_options = common.options(
 )
 
 
+class Gating(NamedTuple):
+    """The values of `gate_options`."""
+
+    strict: bool
+    judge: bool
+    model: str | None
+    junit: str | None
+    markdown: str | None
+    as_json: bool
+
+    def finish(self, report: GateReport) -> None:
+        from evalwiz.report import gate as view
+        from evalwiz.report.console import say_json
+
+        if self.junit or self.markdown:
+            from evalwiz.report import ci
+
+            ci.write(report, junit=self.junit, markdown=self.markdown)
+        if self.as_json:
+            view.show_warnings(report)
+            say_json(view.as_json(report))
+        else:
+            view.show(report)
+        common.exit_with(report.exit_code)
+
+
 @click.command(epilog=common.example("evalwiz gate --strict --junit report.xml"))
 @gate_options
-def gate(
-    strict: bool,
-    judge: bool,
-    model: str | None,
-    junit: str | None,
-    markdown: str | None,
-    as_json: bool,
-) -> None:
+def gate(**flags: Any) -> None:
     """Fail if a case that passed no longer does.
 
     This scores the recorded outputs against the baseline. To see a change to the agent, use
@@ -48,9 +67,9 @@ def gate(
     """
     from evalwiz import gate as workflow
 
-    project = common.current_project()
-    report = workflow.gate(project, strict=strict, judge=chosen_judge(project, judge, model))
-    finish_gating(report, junit, markdown, as_json)
+    project, gating = common.current_project(), Gating(**flags)
+    judge = chosen_judge(project, gating.judge, gating.model)
+    gating.finish(workflow.gate(project, strict=gating.strict, judge=judge))
 
 
 @click.command(
@@ -97,26 +116,3 @@ def chosen_judge(project: Project, wanted: bool, model: str | None) -> Judge | N
     from evalwiz.judge.judge import Judge
 
     return Judge(project, model)
-
-
-def finish_gating(
-    report: GateReport, junit: str | None, markdown: str | None, as_json: bool
-) -> None:
-    from evalwiz.report import gate as view
-    from evalwiz.report.console import say_json
-
-    if junit or markdown:
-        from pathlib import Path
-
-        from evalwiz.report import ci
-
-        for name, render in ((junit, ci.junit), (markdown, ci.markdown)):
-            if name:
-                Path(name).parent.mkdir(parents=True, exist_ok=True)
-                Path(name).write_bytes(render(report))
-    if as_json:
-        view.show_warnings(report)
-        say_json(view.as_json(report))
-    else:
-        view.show(report)
-    common.exit_with(report.exit_code)

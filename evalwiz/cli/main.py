@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
-from evalwiz.cli import add, exchange, gate, init, run, suggest, tend, trace
+from evalwiz.cli import add, browse, change, exchange, gate, init, lint, run, suggest, trace
 from evalwiz.cli.common import directory_option, example
 
 _COMMANDS = [
@@ -17,12 +17,12 @@ _COMMANDS = [
     run.run,
     gate.gate,
     gate.accept,
-    tend.list_cases,
-    tend.show,
-    tend.edit,
-    tend.remove,
-    tend.lint,
-    tend.stats,
+    browse.list_cases,
+    browse.show,
+    change.edit,
+    change.remove,
+    lint.lint,
+    browse.stats,
     suggest.suggest,
     exchange.import_cases,
     exchange.export,

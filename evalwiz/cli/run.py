@@ -1,11 +1,12 @@
 """`evalwiz run`."""
 
 import re
+from typing import Any
 
 import click
 
 from evalwiz.cli import common
-from evalwiz.cli.gate import chosen_judge, finish_gating, gate_options
+from evalwiz.cli.gate import Gating, chosen_judge, gate_options
 
 
 def _shard(
@@ -61,12 +62,7 @@ def run(
     timeout: float,
     repeat: int,
     include_unsafe: bool,
-    strict: bool,
-    judge: bool,
-    model: str | None,
-    junit: str | None,
-    markdown: str | None,
-    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Run the agent, record its outputs, and gate.
 
@@ -83,12 +79,13 @@ def run(
     from evalwiz.runner.agent import Agent
     from evalwiz.selection import Selection
 
-    project = common.current_project()
+    project, gating = common.current_project(), Gating(**flags)
     selection = Selection(
         ids, tags=tags, categories=categories, statuses=FAILING if failing else (), shard=shard
     )
     plan = workflow.Plan.of(project, selection)
-    agent, grader = Agent.of(project, command, timeout), chosen_judge(project, judge, model)
+    agent = Agent.of(project, command, timeout)
+    judge = chosen_judge(project, gating.judge, gating.model)
     if plan.unsafe and (include_unsafe or (common.can_ask() and _has_leave(plan.unsafe))):
         plan = replace(plan, unsafe=[])
 
@@ -103,9 +100,9 @@ def run(
             advance(", ".join(f"{number} {status}" for status, number in counts.items()))
 
         report = workflow.run(
-            plan, agent, jobs=jobs, repeat=repeat, strict=strict, judge=grader, on_case=count
+            plan, agent, jobs=jobs, repeat=repeat, strict=gating.strict, judge=judge, on_case=count
         )
-    finish_gating(report, junit, markdown, as_json)
+    gating.finish(report)
 
 
 def _has_leave(unsafe: list[str]) -> bool:

@@ -25,34 +25,25 @@ _NEXT_DEMAND = (
 )
 _ORDER = r"\b(then|before|after|followed by|in (this|that) order)\b|->|→"
 
+_ADVICE = {
+    "vague-rubric": "The rubric is vague. Say what a right answer holds or does.",
+    "several-behaviours": "This tests several behaviours. Split it, so that a failure names one.",
+    "prescribed-sequence": "This prescribes a sequence of calls. Check the outcome, not the route.",
+    "empty-answer-passes": "An empty answer would pass. Add something that must happen.",
+}
 
-def advice(case: Case, tool_names: Iterable[str] = ()) -> Iterator[Problem]:
-    """What both the preview and `lint` say."""
-    rubric, field = (
-        fold(case.rubric or ""),
-        "expected" if case.kind == "golden" else "expected.rubric",
-    )
-    if rubric and _is_vague(rubric) and case.kind == "behaviour":
-        yield warning(
-            "vague-rubric", "The rubric is vague. Say what a right answer holds or does.", field
-        )
-    if case.kind == "behaviour" and _asks_for_much(rubric, case):
-        yield warning(
-            "several-behaviours",
-            "This tests several behaviours. Split it, so that a failure names one.",
-            field,
-        )
-    if case.kind == "behaviour" and _prescribes_route(rubric, case, tool_names):
-        yield warning(
-            "prescribed-sequence",
-            "This prescribes a sequence of calls. Check the outcome, not the route.",
-            field,
-        )
-    judged = case.rubric and case.kind == "behaviour"
-    if case.checks and case.checks.keys() <= NEGATIVE_CHECKS and not judged:
-        yield warning(
-            "empty-answer-passes", "An empty answer would pass. Add something that must happen."
-        )
+
+def advice(case: Case, tool_names: Iterable[str] = ()) -> list[Problem]:
+    """What both the preview and `lint` say. A golden case tells of an incident, so gets less."""
+    is_behaviour = case.kind == "behaviour"
+    rubric = fold(case.rubric or "") if is_behaviour else ""
+    applies = {
+        "vague-rubric": rubric and _is_vague(rubric),
+        "several-behaviours": is_behaviour and _asks_for_much(rubric, case),
+        "prescribed-sequence": is_behaviour and _prescribes_route(rubric, case, tool_names),
+        "empty-answer-passes": not rubric and case.checks and case.checks.keys() <= NEGATIVE_CHECKS,
+    }
+    return [warning(rule, _ADVICE[rule]) for rule, found in applies.items() if found]
 
 
 def one_sided(case: Case) -> Iterator[Problem]:

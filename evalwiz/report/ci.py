@@ -1,6 +1,7 @@
 """The gate's report as files for CI: JUnit XML, and Markdown for a pull request."""
 
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 from evalwiz.gate import GateReport
@@ -10,7 +11,15 @@ from evalwiz.report import gate
 _MOST_ROWS = 50
 
 
-def junit(report: GateReport) -> bytes:
+def write(report: GateReport, *, junit: str | None, markdown: str | None) -> None:
+    """Write each report that has a path. It may be a device, so it is not staged."""
+    for name, render in ((junit, _junit), (markdown, _markdown)):
+        if name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(render(report))
+
+
+def _junit(report: GateReport) -> bytes:
     """A test fails here only if it fails the gate. A case that never passed is skipped."""
     faults = {
         id: f"{cause} (--strict)" for cause, ids in report.strict_faults.items() for id in ids
@@ -43,7 +52,7 @@ def junit(report: GateReport) -> bytes:
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def markdown(report: GateReport) -> bytes:
+def _markdown(report: GateReport) -> bytes:
     counts = ", ".join(f"{count:,} {status}" for status, count in report.counts.items() if count)
     lines = [
         f"## {'✅' if report.passed else '❌'} {gate.verdict(report)}",

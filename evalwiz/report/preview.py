@@ -10,37 +10,20 @@ from rich.text import Text
 
 from evalwiz.model.jsontext import Record
 from evalwiz.model.problems import Problem
-from evalwiz.model.secrets import mask
 from evalwiz.model.text import visible
 from evalwiz.report.console import console, say, styled
 
 _LONGEST_TEXT = 1000
 
 
-def show(
-    heading: str,
-    record: Record,
-    notes: Sequence[Problem],
-    caught: Sequence[str],
-    *,
-    allow_secrets: bool,
-) -> None:
+def show(heading: str, record: Record, notes: Sequence[Problem], caught: Sequence[str]) -> None:
     console(err=True).print(Rule(styled((heading, "bold")), align="left", style="dim"))
-    show_json(record if allow_secrets else mask(record), err=True)
+    show_json(record, err=True)
     for reason in caught:
         say(("✓ Catches its failure. ", "green"), reason, hang=2, err=True)
     for note in notes:
-        if note.severity == "error":
-            say(("✗ ", "bold red"), note.text, hang=2, err=True)
-        else:  # Advice is worded as sentences, which need no field before them.
-            say(
-                ("! ", "bold yellow"),
-                note.message
-                if note.message[0].isupper() and note.message[-1] in ".?"
-                else note.text,
-                hang=2,
-                err=True,
-            )
+        mark = ("✗ ", "bold red") if note.severity == "error" else ("! ", "bold yellow")
+        say(mark, note.text, hang=2, err=True)
     say(err=True)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from evalwiz.capture.incidents import Incident
+from evalwiz.capture.mining import Mined
 from evalwiz.capture.queueing import Standing
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.jsontext import Record
@@ -37,7 +38,11 @@ def trace_json(trace: Trace) -> Record:
     return dict(mask_personal(view))
 
 
-def candidate_json(candidate: Candidate, standing: Standing) -> Record:
+def as_json(traces: list[Record], found: Sequence[tuple[Candidate, Standing]]) -> Record:
+    return {"traces": traces, "candidates": [_candidate_json(*pair) for pair in found]}
+
+
+def _candidate_json(candidate: Candidate, standing: Standing) -> Record:
     return {
         "id": candidate.id,
         "source": candidate.source,
@@ -75,6 +80,24 @@ def show_candidates(found: Sequence[tuple[Candidate, Standing]], most: int = 10)
         say((excerpt(candidate.title, 150), "dim"), indent=4)
     if len(found) > most:
         say(f"… and {len(found) - most:,} more")
+
+
+def what_was_read(mined: Mined) -> str:
+    skipped = f", and skipped {counted(mined.not_traces, 'other file')}" if mined.not_traces else ""
+    return f"Read {counted(len(mined.traces), 'trace')}{skipped}."
+
+
+def show_mined(mined: Mined, found: Sequence[tuple[Candidate, Standing]]) -> None:
+    show_candidates(found)
+    new = sum(standing == "queued" for _, standing in found)
+    distinct = counted(len(found), "distinct failure")
+    say(f"{what_was_read(mined)} Found {distinct}; {new:,} newly queued.")
+    say(("Next: ", "bold"), ("evalwiz trace", "cyan"), " works through the queue")
+
+
+def show_masking_note() -> None:
+    note = "credentials, home folders or e-mail addresses are masked."
+    say(("note: ", "bold yellow"), note, hang=2, err=True)
 
 
 def show_others(found: Sequence[Incident], picked: Incident) -> None:

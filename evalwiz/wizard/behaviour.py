@@ -8,7 +8,7 @@ from evalwiz.model.case import prompt_of
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
 from evalwiz.model.text import listed
-from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES, usual_form
+from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES
 from evalwiz.project import shown
 from evalwiz.wizard import expectations
 from evalwiz.wizard.interview import Interview, Step, menu
@@ -32,15 +32,9 @@ def _prompt(interview: Interview) -> None:
 def _category(interview: Interview) -> None:
     categories = interview.project.settings.all_categories
     suggested, why = interview.inference.category(interview.record)
-    chosen = usual_form(interview.get("metadata.category", str), categories)
-    question = Select(
-        "Category",
-        "What does this case test?",
-        [Option(name, name, meaning) for name, meaning in categories.items()],
-        default=str(chosen) if chosen in categories else suggested,
-        hint=f"Suggested: {suggested} ({why}). Shift-Tab goes back.",
-    )
-    interview.put("metadata.category", interview.ask(question))
+    hint = f"Suggested: {suggested} ({why}). Shift-Tab goes back."
+    message = "What does this case test?"
+    interview.ask_keyword("metadata.category", "Category", message, categories, suggested, hint)
 
 
 def _rubric(interview: Interview) -> None:
@@ -120,23 +114,16 @@ def _tags(interview: Interview) -> list[str]:
 
 
 def _ask_difficulty(interview: Interview) -> None:
-    _keyword(
-        interview, "metadata.difficulty", "How hard is it?", DIFFICULTIES, _difficulty(interview)
+    words, suggested = (
+        dict.fromkeys(DIFFICULTIES, ""),
+        interview.inference.difficulty(interview.record),
     )
+    interview.ask_keyword("metadata.difficulty", "Difficulty", "How hard is it?", words, suggested)
 
 
 def _ask_source(interview: Interview) -> None:
-    _keyword(interview, "metadata.source", "Where is it from?", SOURCES, _source(interview))
-
-
-def _keyword(
-    interview: Interview, path: str, message: str, words: tuple[str, ...], current: str
-) -> None:
-    default = next((word for word in words if word == usual_form(current, words)), None)
-    question = Select(
-        path.rpartition(".")[2].title(), message, [Option(w, w) for w in words], default
-    )
-    interview.put(path, interview.ask(question))
+    words = dict.fromkeys(SOURCES, "")
+    interview.ask_keyword("metadata.source", "Source", "Where is it from?", words, SOURCES[0])
 
 
 def _ask_tags(interview: Interview) -> None:

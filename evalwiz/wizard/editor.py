@@ -7,29 +7,61 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evalwiz.model.problems import EvalwizError
+from evalwiz.model.jsontext import Record, indented, parse_file
+from evalwiz.model.problems import EvalwizError, Problem, errors
 from evalwiz.project import read_text
+from evalwiz.report.failure import show_failure
+from evalwiz.wizard.interview import Interview
+from evalwiz.wizard.questions import Option, Select
+
+_DERIVED = ("id", "grading", "output")
+_AFTER_A_FAULT = Select(
+    "Invalid edit",
+    "Your text is kept. What now?",
+    [Option("again", "Edit it again"), Option("drop", "Drop this edit")],
+    is_menu=True,
+)
 
 
-def edited(text: str) -> str:
-    """The text as the editor leaves it."""
-    editor = (
-        os.environ.get("VISUAL")
-        or os.environ.get("EDITOR")
-        or ("notepad" if os.name == "nt" else "vi")
-    )
+def edit_as_json(interview: Interview, shown: Record) -> None:
+    """An edit is taken only once it is well-formed; until then its text is kept."""
+    text = original = indented(shown).decode()
+    while True:
+        try:
+            text = _edited(text)
+            interview.record = _record_in(text, shown, interview)
+            return
+        except EvalwizError as error:
+            show_failure(error)
+        if text == original or interview.ask(_AFTER_A_FAULT) == "drop":
+            return
+
+
+def _record_in(text: str, shown: Record, interview: Interview) -> Record:
+    record, draft = parse_file(text.encode(), "the edit"), interview.record
+    if not isinstance(record, dict):
+        raise EvalwizError(problems=[Problem("schema", "The edit must be one JSON object, in { }")])
+    for name in _DERIVED:  # What was only shown, and left alone, goes on following the rest.
+        if record.get(name) == shown.get(name):
+            record.pop(name, None)
+            record |= {name: draft[name]} if name in draft else {}
+    verdict = interview.validator().check(interview.complete(record), kind=interview.kind)
+    if not (verdict.case or verdict.is_stored):
+        raise EvalwizError(problems=errors(verdict.problems))
+    return record
+
+
+def _edited(text: str) -> str:
+    default = "notepad" if os.name == "nt" else "vi"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
     with TemporaryDirectory(prefix="evalwiz-") as folder:
         path = Path(folder, "case.json")
         path.write_bytes(text.encode())
         try:
             # The editor draws on stderr's terminal, since stdout may be redirected.
-            subprocess.run([*shlex.split(editor), path], stdout=sys.__stderr__, check=True)
-        except subprocess.CalledProcessError as error:
-            raise EvalwizError(
-                f"{editor} exited with {error.returncode}, so nothing is changed."
-            ) from None
+            code = subprocess.call([*shlex.split(editor), path], stdout=sys.__stderr__)
         except (OSError, ValueError):
-            raise EvalwizError(
-                f"Could not start {editor}. Set EDITOR to your editor's command."
-            ) from None
+            raise EvalwizError(f"Could not start {editor}. Set EDITOR to your editor.") from None
+        if code:
+            raise EvalwizError(f"{editor} exited with code {code}, so nothing is changed.")
         return read_text(path)

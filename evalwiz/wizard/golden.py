@@ -11,12 +11,11 @@ from evalwiz.model import times
 from evalwiz.model.jsontext import MAX_RECORD_BYTES, compact
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.secrets import is_masked
-from evalwiz.model.vocabulary import usual_form
 from evalwiz.project import read_text
 from evalwiz.suggest import incidents
 from evalwiz.wizard import expectations
 from evalwiz.wizard.interview import Interview, Step, menu
-from evalwiz.wizard.questions import Option, Pick, Select, Text
+from evalwiz.wizard.questions import Option, Pick, Text
 
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
@@ -49,15 +48,10 @@ def _expected(interview: Interview) -> None:
 def _failure_mode(interview: Interview) -> None:
     modes = interview.project.settings.all_failure_modes
     suggested, why = incidents.failure_mode(interview.get("observed", str))
-    chosen = usual_form(interview.get("failure_mode", str), modes)
-    question = Select(
-        "Failure mode",
-        "How did it fail?",
-        [Option(name, name, meaning) for name, meaning in modes.items()],
-        default=str(chosen) if chosen in modes else suggested,
-        hint="" if chosen in modes else f"Suggested: {suggested} ({why})",
+    hint = "" if interview.get("failure_mode", str) else f"Suggested: {suggested} ({why})"
+    interview.ask_keyword(
+        "failure_mode", "Failure mode", "How did it fail?", modes, suggested, hint
     )
-    interview.put("failure_mode", interview.ask(question))
 
 
 def _title(interview: Interview) -> None:

@@ -1,19 +1,23 @@
 """An interview in progress. Its state is the record itself, so any step can revisit any record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalwiz.intake.inference import Inference
 from evalwiz.intake.options import Options
 from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get, put
+from evalwiz.model.vocabulary import usual_form
 from evalwiz.project import Project
 from evalwiz.store.stored import Stored, read_stored
 from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
+
+if TYPE_CHECKING:
+    from evalwiz.intake.validator import Validator
 
 
 @dataclass
@@ -64,6 +68,26 @@ class Interview:
             (value, "") if path in self.answered and value else ("", value or suggestion)
         )
         self.put(path, self.ask(Text(name, message, default, suggestion, **details)).strip())
+
+    def ask_keyword(
+        self,
+        path: str,
+        name: str,
+        message: str,
+        meanings: Mapping[str, str],
+        suggested: str,
+        hint: str = "",
+    ) -> None:
+        """Ask for one of these words, starting from the record's own if it has one."""
+        own = str(usual_form(self.get(path, str), meanings))
+        options = [Option(word, word, meaning) for word, meaning in meanings.items()]
+        default = own if own in meanings else suggested
+        self.put(path, self.ask(Select(name, message, options, default, hint)))
+
+    def validator(self) -> "Validator":
+        from evalwiz.intake.validator import Validator
+
+        return Validator(self.project, self.stored, self.options, self.replacing)
 
     def take(self, step: "Step") -> None:
         step.run(self)

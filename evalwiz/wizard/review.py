@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import replace
+
+from rapidfuzz import fuzz, process
 
 from evalwiz.grading.proof import catches
 from evalwiz.intake.validator import Validator, Verdict
 from evalwiz.lint.advice import advice, one_sided
 from evalwiz.lint.duplicates import duplicates
 from evalwiz.model.case import Case, prompt_of
-from evalwiz.model.jsontext import Record, indented, parse_file
-from evalwiz.model.problems import EvalwizError, Problem, errors
+from evalwiz.model.problems import Problem
 from evalwiz.model.secrets import mask
 from evalwiz.model.text import listed
 from evalwiz.model.validation import read_case
 from evalwiz.project import shown
 from evalwiz.report import preview
-from evalwiz.report.failure import show_failure
 from evalwiz.wizard import editor, golden
 from evalwiz.wizard.interview import Interview, Step, conduct, menu
 from evalwiz.wizard.questions import Back, Option, Select
@@ -37,7 +36,7 @@ def review(
 ) -> str:
     """Show and mend the record until the person saves or cancels, and say which."""
     while True:
-        validator = _validator(interview)
+        validator = interview.validator()
         verdict = validator.check(interview.complete(interview.record), kind=interview.kind)
         _show(interview, verdict, validator)
         saving = not verdict.refused
@@ -62,18 +61,13 @@ def review(
         interview.on_answer(interview)
 
 
-def _validator(interview: Interview) -> Validator:
-    return Validator(interview.project, interview.stored, interview.options, interview.replacing)
-
-
 def _remedies(verdict: Verdict, validator: Validator, *, refusals: bool) -> Iterator[Option]:
     rules = {p.rule for p in verdict.problems if (p.severity == "error") == refusals}
     if "credential" in rules:
         yield Option("mask", "Mask the credentials")
     if refusals and "unknown-tool" in rules and verdict.case:
-        yield Option(
-            "tools", f"Add {listed(validator.tools.unknown(verdict.case), 3)} to tools.json"
-        )
+        names = listed(validator.tools.unknown(verdict.case), 3)
+        yield Option("tools", f"Add {names} to tools.json")
     if rules & {"not-caught", "prose-match"}:
         yield Option("check", "Add a check")
 
@@ -82,91 +76,33 @@ def _mend(choice: str, interview: Interview, verdict: Verdict, editable: Sequenc
     if choice == "mask":
         interview.record = mask(interview.record)
     elif choice == "tools" and verdict.case:
-        names = (*interview.options.new_tools, *_validator(interview).tools.unknown(verdict.case))
+        names = (*interview.options.new_tools, *interview.validator().tools.unknown(verdict.case))
         interview.options = replace(interview.options, new_tools=names)
     elif choice == "check":
         interview.take(golden.ADD_CHECK)
     elif choice == "field":
         menu(interview, "Edit", "Which field?", Option("done", "None, go back"), editable)
     else:
-        _edit_as_json(interview, verdict.record or interview.record)
-
-
-def _edit_as_json(interview: Interview, shown_record: Record) -> None:
-    """An edit is taken only once it is well-formed; until then its text is kept."""
-    text = original = indented(shown_record).decode()
-    while True:
-        try:
-            text = editor.edited(text)
-            record = _less_derived(
-                parse_file(text.encode(), "the edit"), shown_record, interview.record
-            )
-            verdict = _validator(interview).check(interview.complete(record), kind=interview.kind)
-            if verdict.case or verdict.is_stored:
-                interview.record = record
-                return
-            raise EvalwizError(problems=errors(verdict.problems))
-        except EvalwizError as error:
-            show_failure(error)
-            if not error.problems and text == original:
-                return
-        options = [Option("again", "Edit it again"), Option("drop", "Drop this edit")]
-        if (
-            interview.ask(
-                Select("Invalid edit", "Your text is kept. What now?", options, is_menu=True)
-            )
-            == "drop"
-        ):
-            return
-
-
-def _less_derived(edited: object, shown_record: Record, draft: Record) -> Record:
-    """What was only shown, and left as it was, goes on following the rest of the record."""
-    if not isinstance(edited, dict):
-        raise EvalwizError(problems=[Problem("schema", "The edit must be one JSON object, in { }")])
-    for name in ("id", "grading", "output"):
-        if edited.get(name) == shown_record.get(name) and shown_record.get(name) != draft.get(name):
-            edited.pop(name, None)
-            edited |= {name: deepcopy(draft[name])} if name in draft else {}
-    return edited
+        editor.edit_as_json(interview, verdict.record or interview.record)
 
 
 def _show(interview: Interview, verdict: Verdict, validator: Validator) -> None:
     case, notes = verdict.case, list(verdict.problems)
     if case and not verdict.refused:
-        notes += [
-            *advice(case, validator.tools.names),
-            *one_sided(case),
-            *_repeats(interview, case),
-        ]
+        notes += [*advice(case, validator.tools.names), *one_sided(case)]
+        notes += _repeats(interview, case)
     target = interview.project.target(interview.kind, interview.options.to)
-    heading = (
-        "Already stored"
-        if verdict.is_stored
-        else interview.replacing or f"New line in {shown(target)}"
-    )
+    heading = "Already stored" if verdict.is_stored else f"New line in {shown(target)}"
+    record = verdict.record if interview.options.allow_secrets else mask(verdict.record)
     caught = catches(case) if case and case.kind == "golden" else []
-    preview.show(
-        heading, verdict.record, notes, caught, allow_secrets=interview.options.allow_secrets
-    )
+    preview.show(interview.replacing or heading, record, notes, caught)
 
 
 def _repeats(interview: Interview, case: Case) -> list[Problem]:
-    """Reading every stored case would be slow, so only those with the nearest prompts are read."""
-    from rapidfuzz import fuzz, process
-
-    records = interview.stored.records[case.kind]
-    prompts = [prompt_of(record)[:300] for record in records]
-    close = process.extract(
-        case.prompt[:300],
-        prompts,
-        scorer=fuzz.ratio,
-        processor=str.casefold,
-        limit=50,
-        score_cutoff=60,
-    )
-    read = (
-        read_case(records[index], case.kind, interview.project.settings)[0] for *_, index in close
-    )
+    """Validating every stored case would be slow, so only the nearest by prompt are compared."""
+    records, settings = interview.stored.records[case.kind], interview.project.settings
+    prompts = [prompt_of(record)[:300].casefold() for record in records]
+    close = process.extract(case.prompt[:300].casefold(), prompts, scorer=fuzz.ratio, limit=50)
+    read = (read_case(records[index], case.kind, settings)[0] for *_, index in close)
     others = [other for other in read if other and other.id != case.id]
     return [problem for repeat, problem in duplicates([*others, case]) if repeat is case]

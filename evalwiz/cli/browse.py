@@ -1,0 +1,105 @@
+"""`evalwiz list`, `show` and `stats`."""
+
+from typing import Any
+
+import click
+
+from evalwiz.cli import common
+
+_STATUSES = ("pass", "partial", "ungraded", "fail", "error", "miss")
+
+
+@click.command("list", epilog=common.example("evalwiz list balance --status fail"))
+@click.argument("text", required=False)
+@click.option(
+    "--kind",
+    type=click.Choice(["behaviour", "golden"], case_sensitive=False),
+    help="Only this kind.",
+)
+@common.options(common.category_filter, common.tag_filter)
+@click.option(
+    "--tool", "tools", metavar="NAME", multiple=True, help="Only cases that require or forbid it."
+)
+@click.option(
+    "--status",
+    "statuses",
+    metavar="STATUS",
+    type=click.Choice(_STATUSES, case_sensitive=False),
+    multiple=True,
+    help=f"Only: {', '.join(_STATUSES)}.",
+)
+@common.json_option
+@common.directory_option
+def list_cases(as_json: bool, **filters: Any) -> None:
+    """List the cases, or those that hold TEXT."""
+    from evalwiz.report.console import say_json, say_problems
+    from evalwiz.selection import Selection
+    from evalwiz.store.stored import stray_warnings
+    from evalwiz.store.suite import valid_cases
+
+    project = common.current_project()
+    every = valid_cases(project)
+    cases = Selection(**filters).of(every, project)
+    say_problems(stray_warnings(project))
+    if as_json:
+        say_json(
+            {"cases": [{"id": case.id, "kind": case.kind, "prompt": case.prompt} for case in cases]}
+        )
+    else:
+        from evalwiz.gate import grade_stored
+        from evalwiz.report.suite import show_list
+
+        show_list(grade_stored(project, cases), len(every))
+
+
+@click.command(epilog=common.example("evalwiz show checking-balance"))
+@common.id_argument
+@common.json_option
+@common.directory_option
+def show(part: str, as_json: bool) -> None:
+    """Show a case, its output and each check's result.
+
+    Here and wherever an id is asked for, a unique part of one is enough.
+    """
+    from evalwiz.grading.grade import grade
+    from evalwiz.report.console import say_json
+    from evalwiz.report.suite import show_case
+    from evalwiz.selection import Selection
+    from evalwiz.store.outputs import Outputs
+    from evalwiz.store.suite import some_cases
+
+    project = common.current_project()
+    [case] = Selection(ids=(part,)).of(some_cases(project), project)
+    output = Outputs(project).of(case)
+    one = grade(case, output)
+    if as_json:
+        say_json(
+            {
+                "case": case.record,
+                "output": output,
+                "status": one.status,
+                "scores": one.scores,
+                "reasons": one.reasons,
+            }
+        )
+    else:
+        show_case(one, output)
+
+
+@click.command(epilog=common.example("evalwiz stats"))
+@common.json_option
+@common.directory_option
+def stats(as_json: bool) -> None:
+    """Chart the suite, and say what to write next."""
+    from dataclasses import asdict
+
+    from evalwiz.report.console import say_json
+    from evalwiz.tending import stats as workflow
+
+    found = workflow.stats(common.current_project())
+    if as_json:
+        say_json(asdict(found))
+    else:
+        from evalwiz.report.stats import show
+
+        show(found)

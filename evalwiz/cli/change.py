@@ -1,0 +1,91 @@
+"""`evalwiz edit` and `remove`."""
+
+import click
+
+from evalwiz.cli import common
+
+
+@click.command(
+    epilog=common.example(
+        "evalwiz edit checking-balance", "evalwiz edit checking-balance < new.json"
+    )
+)
+@common.id_argument
+@common.secrets_option
+@common.json_option
+@common.directory_option
+def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
+    """Change a case, in the preview or from stdin.
+
+    A record on stdin keeps the metadata and the fields of your own that it leaves out. To drop
+    one, set it to null.
+    """
+    from evalwiz.intake.options import Options
+    from evalwiz.model.problems import EvalwizError
+    from evalwiz.project import shown
+    from evalwiz.report.console import say, say_json, say_problems
+    from evalwiz.tending import changing
+
+    project, options = common.current_project(), Options(allow_secrets=allow_secrets)
+    old = changing.locate(project, part)
+    if common.can_ask():
+        from evalwiz.wizard.asking import terminal_asker
+        from evalwiz.wizard.session import edit_by
+
+        verdict = edit_by(project, terminal_asker(), old, options)
+    elif len(piped := common.piped_records()) == 1:
+        [(place, record)] = piped
+        verdict = changing.edit(
+            project, old, changing.with_kept_fields(record, old), options, place
+        )
+        say_problems(verdict.problems if verdict else [])
+    else:
+        raise EvalwizError(
+            "There is no terminal to edit on. Pipe in the new record as one JSON object."
+        )
+    if as_json:
+        say_json({"id": old.id, "changed": verdict is not None})
+    elif verdict:
+        say(("✓ Changed ", "bold green"), (old.id, "bold"), f" in {shown(old.path)}", hang=2)
+    else:
+        say(f"{old.id} is unchanged.")
+
+
+@click.command(epilog=common.example("evalwiz remove checking-balance --yes"))
+@common.id_argument
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@common.json_option
+@common.directory_option
+def remove(part: str, yes: bool, as_json: bool) -> None:
+    """Remove a case, its output and its baseline entry."""
+    from evalwiz.model.case import prompt_of
+    from evalwiz.model.problems import EvalwizError
+    from evalwiz.model.text import excerpt
+    from evalwiz.project import shown
+    from evalwiz.report.console import say, say_json
+    from evalwiz.tending import changing
+
+    project = common.current_project()
+    case_id, record = changing.removable(project, part)
+    if not yes:
+        if not common.can_ask():
+            raise EvalwizError(
+                f"There is no terminal to confirm on. To remove {case_id}, add --yes."
+            )
+        from evalwiz.wizard.asking import confirm, terminal_asker
+
+        about = f' ("{excerpt(prompt_of(record), 60)}")' if record else ""
+        if not confirm(
+            terminal_asker(),
+            "Remove",
+            f"Remove {case_id}{about}?",
+            no="No, keep it",
+            yes="Yes, remove it",
+        ):
+            raise click.Abort
+    files = [shown(path) for path in changing.remove(project, case_id)]
+    if as_json:
+        say_json({"removed": [case_id], "files": files})
+    else:
+        say(("✓ Removed ", "bold green"), (case_id, "bold"), hang=2)
+        say(("Commit together: ", "bold"), " ".join(files), hang=2)
