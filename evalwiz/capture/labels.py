@@ -10,8 +10,15 @@ from evalwiz.model.paths import get, is_empty, put
 from evalwiz.model.records import Output
 from evalwiz.model.replies import without_arguments
 from evalwiz.model.settings import Settings
-from evalwiz.model.times import now
 from evalwiz.model.validation import read_case
+
+_GOLDEN_ONLY = ("failure_mode", "title", "output")
+# What a golden case needs besides its checks, so that those can be scored before it is complete.
+_STAND_IN = {
+    **dict.fromkeys(("id", "title", "source", "input", "expected", "observed"), "x"),
+    "failure_mode": "spec_deviation",
+    "created_at": "2000-01-01",
+}
 
 
 @dataclass(frozen=True)
@@ -24,67 +31,46 @@ class Labelling:
     def golden_case(self, labels: Record) -> Record:
         """The id and the source are always the trace's. Its other facts fill what is left out."""
         candidate = self.candidate
-        record = {
-            name: deepcopy(value)
-            for name, value in labels.items()
-            if not is_empty(value) or name == "labels"
-        }
-        supplied = {
+        record = deepcopy(labels) | {"id": candidate.id, "source": candidate.source}
+        facts = {
+            "input": candidate.input,
             "observed": candidate.observed,
             "created_at": candidate.created_at,
-            "input": candidate.input,
+            "metadata.history": candidate.history,
         }
-        record = supplied | record | {"id": candidate.id, "source": candidate.source}
-        if (
-            candidate.history
-            and get(record, "metadata.history") is None
-            and isinstance(record.get("metadata", {}), dict)
-        ):
-            put(record, "metadata.history", candidate.history)
-        output, text = self.unmasked or candidate.output, record.get("output")
-        if isinstance(text, str) and text != candidate.output.get("text"):
-            output = output | {"text": text}
-        if text is None or isinstance(text, str):
+        if isinstance(get(record, "metadata", {}), dict):  # If not, the validator will say so.
+            for path, fact in facts.items():
+                if fact and is_empty(get(record, path)):
+                    put(record, path, fact)
+        text = record.get("output") or ""
+        if isinstance(text, str):
+            output = (self.unmasked or candidate.output).copy()
+            if text and text != candidate.output.get("text"):
+                output["text"] = text
             record["output"] = self._stored(output, record)
         return record
 
     def behaviour_case(self, labels: Record) -> Record:
         """The labels are a behaviour case's fields, or the golden form filled in."""
         candidate = self.candidate
-        record = {
-            k: deepcopy(v)
-            for k, v in labels.items()
-            if k not in ("failure_mode", "title", "output")
-        }
-        prompt = record.get("input") or candidate.input
-        if isinstance(prompt, str):
-            record["input"] = {
-                "messages": [*candidate.history, {"role": "user", "content": prompt}]
-            }
+        record = {name: deepcopy(labels[name]) for name in labels if name not in _GOLDEN_ONLY}
+        if isinstance(prompt := record.get("input") or candidate.input, str):
+            messages = [*candidate.history, {"role": "user", "content": prompt}]
+            record["input"] = {"messages": messages}
         if isinstance(metadata := record.setdefault("metadata", {}), dict):
             checks = metadata.pop("checks", {})
             if isinstance(record.setdefault("expected", ""), str) and isinstance(checks, dict):
                 record["expected"] = checks | {"rubric": record["expected"]}
-            record["metadata"] = (
-                {"notes": f"From {candidate.source}"} | metadata | {"source": "real_conversation"}
-            )
+            metadata.setdefault("notes", f"From {candidate.source}")
+            metadata["source"] = "real_conversation"
         return record
 
     def _stored(self, output: Output, record: Record) -> Output:
         """Little enough for git, and masked, with the checks' results from before masking."""
-        checks = {"metadata": {"checks": get(record, "metadata.checks")}}
-        case, _ = read_case(
-            _VALID | {"expected": record.get("expected") or "-"} | checks, "golden", self.settings
-        )
+        scored = _STAND_IN | {"metadata": {"checks": get(record, "metadata.checks")}}
+        scored["expected"] = record.get("expected") or scored["expected"]
+        case, _ = read_case(scored, "golden", self.settings)
         if case is None:  # The validator will say what is wrong with the checks.
             return self.candidate.output
-        return masked_output(
-            case, without_arguments(output, case.checks.get("tool_args", ())), emails=True
-        )
-
-
-# What a golden case needs besides its checks, so that those can be scored before it is complete.
-_VALID = dict.fromkeys(("id", "title", "source", "input", "observed"), "x") | {
-    "failure_mode": "spec_deviation",
-    "created_at": now(),
-}
+        trimmed = without_arguments(output, case.checks.get("tool_args", ()))
+        return masked_output(case, trimmed, emails=True)

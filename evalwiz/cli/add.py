@@ -12,34 +12,6 @@ if TYPE_CHECKING:
     from evalwiz.model.case import Kind
     from evalwiz.model.problems import Place
 
-_CHECK_FLAGS = {
-    "tool": "tools_called",
-    "not_tool": "tools_not_called",
-    "contains": "output_contains",
-    "not_contains": "output_not_contains",
-    "max_tool_calls": "max_tool_calls",
-}
-_PATHS = {
-    "behaviour": {
-        **{flag: f"expected.{check}" for flag, check in _CHECK_FLAGS.items()},
-        **{flag: f"metadata.{flag}" for flag in ("category", "difficulty", "source", "notes")},
-        "id": "id",
-        "rubric": "expected.rubric",
-        "tag": "metadata.tags",
-    },
-    "golden": {
-        **{flag: f"metadata.checks.{check}" for flag, check in _CHECK_FLAGS.items()},
-        **{
-            flag: flag
-            for flag in ("id", "source", "failure_mode", "title", "observed", "expected", "output")
-        },
-        "rubric": "expected",
-        "tag": "labels",
-        "date": "created_at",
-        "notes": "metadata.notes",
-    },
-}
-
 
 @click.command(
     epilog=common.example(
@@ -89,14 +61,14 @@ def add(
 
     Flags answer the interview's questions ahead, and can be repeated where a list is meant.
     """
+    from evalwiz.cli.answers import with_flags
     from evalwiz.intake.options import Options
+    from evalwiz.model.case import kind_of
 
     project = common.current_project()
     flags = {flag: value for flag, value in flags.items() if value not in (None, ())}
-    kind: Kind = "golden" if golden or flags.keys() & {"failure_mode", "observed"} else "behaviour"
-    options = Options(
-        to=to, kind=kind if golden else None, allow_secrets=allow_secrets, dry_run=dry_run
-    )
+    kind: Kind = "golden" if golden else kind_of(flags)
+    options = Options(to, "golden" if kind == "golden" else None, allow_secrets, dry_run)
     if to:
         project.target("behaviour", to)  # Refuse a wrong file before any question is asked.
     start = {} if prompt is None else {"input": prompt}
@@ -105,20 +77,15 @@ def add(
         from evalwiz.wizard.asking import terminal_asker
         from evalwiz.wizard.session import interviews
 
-        results = interviews(
-            project, terminal_asker(), kind, _with_flags(start, kind, flags), options
-        )
+        start = with_flags(start, kind, flags)
+        results = interviews(project, terminal_asker(), kind, start, options)
         common.exit_with(common.finish_interviews(results))
 
-    from evalwiz.intake.appender import add as add_records
-    from evalwiz.model.case import kind_of
+    from evalwiz.intake import appender
 
-    records = _given(start, kind, yes or (as_json and prompt is not None))
-    records = [
-        (place, _with_flags(r, kind if kind == "golden" else kind_of(r), flags))
-        for place, r in records
-    ]
-    common.exit_with(common.finish_adding(add_records(project, records, options), as_json=as_json))
+    given = _given(start, kind, by_flags=yes or (as_json and prompt is not None))
+    records = [(at, with_flags(r, options.kind or kind_of(r), flags)) for at, r in given]
+    common.exit_with(common.finish_adding(appender.add(project, records, options), as_json=as_json))
 
 
 def _given(start: dict[str, Any], kind: Kind, by_flags: bool) -> list[tuple[Place, Any]]:
@@ -136,27 +103,3 @@ def _given(start: dict[str, Any], kind: Kind, by_flags: bool) -> list[tuple[Plac
         "There is no terminal to ask questions on. Answer with flags and add --yes, "
         "or pipe in a case with no prompt argument: evalwiz add < case.json"
     )
-
-
-def _with_flags(record: Any, kind: Kind, flags: dict[str, Any]) -> Any:
-    """Put the flags' answers into a record. A list grows; any other value is replaced."""
-    from evalwiz.model.paths import get, put
-
-    for flag, value in flags.items() if isinstance(record, dict) else ():
-        if flag not in _PATHS[kind]:
-            remedy = (
-                "use --failure-mode"
-                if flag == "category"
-                else "leave it out"
-                if kind == "golden"
-                else "add --golden"
-            )
-            raise click.UsageError(
-                f"--{flag.replace('_', '-')} is not for a {kind} case; {remedy}."
-            )
-        path = _PATHS[kind][flag]
-        if isinstance(value, tuple):
-            earlier = get(record, path, [])
-            value = [*earlier, *value] if isinstance(earlier, list) else earlier
-        put(record, path, value)
-    return record

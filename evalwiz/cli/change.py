@@ -36,7 +36,11 @@ def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
     elif len(piped := common.piped_records()) == 1:
         [(place, record)] = piped
         verdict = changing.edit(
-            project, old, changing.with_kept_fields(record, old), options, place
+            project,
+            old,
+            changing.with_kept_fields(record, old, project.settings.extra_fields),
+            options,
+            place,
         )
         say_problems(verdict.problems if verdict else [])
     else:

@@ -1,11 +1,14 @@
 """Which fields of a record are evalwiz's, which are the team's own, and which are slips."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
 from evalwiz.model import records
 from evalwiz.model.case import CHECKS_PATH, Kind
+from evalwiz.model.jsontext import Record
+from evalwiz.model.paths import get, put
 from evalwiz.model.vocabulary import nearest
 
 CHECKS = tuple(records.Checks.__annotations__)
@@ -45,6 +48,11 @@ def own_fields(record: Any, kind: Kind) -> Iterator[str]:
             yield from (".".join([*steps, name]) for name in part if name not in names)
 
 
+def teams_fields(record: Any, kind: Kind) -> list[str]:
+    """Those of `own_fields` that are not slips."""
+    return [path for path in own_fields(record, kind) if not meant(path, kind)]
+
+
 @cache
 def meant(path: str, kind: Kind) -> str | None:
     """The known field that this one misspells or misplaces. Unseen, it would go unchecked."""
@@ -64,3 +72,19 @@ def nearest_field(path: str, kind: Kind) -> str | None:
     if homes:
         return f"{homes[0]}.{name}".lstrip(".")
     return f"{parent}.{nearest(name, KNOWN[kind].get(parent, ()))}".lstrip(".")
+
+
+def carry_over(source: Record, target: Record, kind: Kind, paths: Collection[str]) -> None:
+    """Give `target` those of these fields that it lacks. Where it has null, it has none."""
+    for parent in KNOWN[kind]:
+        part = get(source, parent) if parent else source
+        for name, value in part.items() if isinstance(part, dict) else ():
+            if f"{parent}.{name}".lstrip(".") not in paths:
+                continue
+            if parent and get(target, parent) is None:
+                put(target, parent, {})
+            holder = get(target, parent) if parent else target
+            if isinstance(holder, dict) and name not in holder:
+                holder[name] = deepcopy(value)
+            elif isinstance(holder, dict) and holder[name] is None and value is not None:
+                del holder[name]

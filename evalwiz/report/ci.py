@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from evalwiz.gate import GateReport
 from evalwiz.model.text import counted, visible
-from evalwiz.report import gate
+from evalwiz.report import summary
 
 _MOST_ROWS = 50
 
@@ -24,7 +24,7 @@ def _junit(report: GateReport) -> bytes:
     faults = {
         id: f"{cause} (--strict)" for cause, ids in report.strict_faults.items() for id in ids
     }
-    faults |= {id: "\n".join(reasons) for id, reasons in gate.regressed(report).items()}
+    faults |= {id: "\n".join(reasons) for id, reasons in summary.regressed(report).items()}
     suite = ElementTree.Element("testsuite", name="evalwiz")
     graded = {one.case.id: one for one in report.graded}
     for case_id in graded | faults:
@@ -55,19 +55,19 @@ def _junit(report: GateReport) -> bytes:
 def _markdown(report: GateReport) -> bytes:
     counts = ", ".join(f"{count:,} {status}" for status, count in report.counts.items() if count)
     lines = [
-        f"## {'✅' if report.passed else '❌'} {gate.verdict(report)}",
+        f"## {'✅' if report.passed else '❌'} {summary.verdict(report)}",
         "",
-        f"{gate.outcome(report).capitalize()}.",
+        f"{summary.outcome(report).capitalize()}.",
         f"{counted(len(report.graded), 'case')}: {counts}.",
-        gate.protection(report),
+        summary.protection(report),
     ]
-    for section in gate.sections(report):
+    for section in summary.sections(report):
         lines += ["", f"### {section.title} ({len(section.reasons):,})", ""]
         for case_id, reasons in list(section.reasons.items())[:_MOST_ROWS]:
             lines += [f"- {_code(case_id)}", *(f"  - {_code(reason)}" for reason in reasons)]
         if len(section.reasons) > _MOST_ROWS:
             lines.append(f"- … and {len(section.reasons) - _MOST_ROWS:,} more")
-    for note in filter(None, [gate.staleness(report), *gate.notes(report)]):
+    for note in filter(None, [summary.staleness(report), *summary.notes(report)]):
         lines += ["", note.replace("_", r"\_")]
     return "\n".join([*lines, ""]).encode()
 

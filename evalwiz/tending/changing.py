@@ -1,5 +1,7 @@
 """Editing and removing one stored case. No other line is touched."""
 
+import re
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +10,8 @@ from typing import Any
 from evalwiz.intake.options import Options
 from evalwiz.intake.validator import Validator, Verdict
 from evalwiz.model.case import Kind
-from evalwiz.model.fields import meant, own_fields
+from evalwiz.model.fields import KNOWN, carry_over, teams_fields
 from evalwiz.model.jsontext import Record, compact, same
-from evalwiz.model.paths import get, put
 from evalwiz.model.problems import NOWHERE, EvalwizError, Place, errors
 from evalwiz.model.text import listed
 from evalwiz.project import BASELINE, Project, shown
@@ -20,6 +21,11 @@ from evalwiz.store.configuration import tools_with
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.stored import read_stored, stored_lines
 from evalwiz.store.suite import find_id
+
+_FILING = {
+    "behaviour": [f"metadata.{name}" for name in KNOWN["behaviour"]["metadata"]],
+    "golden": ["labels", "created_at"],
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,12 @@ class Located:
         return str(self.record["id"])
 
     def replaced_by(self, record: Record | None) -> dict[Path, bytes]:
-        new = None if record is None else compact(record).encode()
-        data = jsonl.rewritten(
-            self.path, {self.line}, lambda old, piece: new if same(old, self.record) else piece
-        )
-        return {self.path: data}
+        def change(old: Any, piece: bytes) -> bytes | None:
+            if not same(old, self.record):  # Another record on the same line.
+                return piece
+            return None if record is None else compact(record).encode()
+
+        return {self.path: jsonl.rewritten(self.path, {self.line}, change)}
 
 
 def locate(project: Project, part: str) -> Located:
@@ -49,26 +56,14 @@ def locate(project: Project, part: str) -> Located:
     return _only(every[find_id(part, list(every))])
 
 
-def with_kept_fields(new: Any, old: Located) -> Any:
+def with_kept_fields(new: Any, old: Located, extra_fields: Sequence[str]) -> Any:
     """A piped-in record keeps the filing and the team's own fields that it does not mention."""
     if not isinstance(new, dict):
         return new
-    record = deepcopy(new)
-    own = [path for path in own_fields(old.record, old.kind) if not meant(path, old.kind)]
-    filing = (
-        [f"metadata.{name}" for name in get(old.record, "metadata", {})]
-        if old.kind == "behaviour"
-        else ["labels", "created_at"]
+    record, filing = deepcopy(new), _FILING[old.kind]
+    carry_over(
+        old.record, record, old.kind, [*filing, *teams_fields(old.record, old.kind), *extra_fields]
     )
-    for path in dict.fromkeys([*filing, *own]):
-        parent, _, name = path.rpartition(".")
-        holder = get(record, parent, {}) if parent else record
-        if isinstance(holder, dict) and name not in holder:
-            put(record, path, get(old.record, path))
-        elif (
-            isinstance(holder, dict) and holder[name] is None and get(old.record, path) is not None
-        ):
-            del holder[name]  # Null is how to drop one.
     return record
 
 
@@ -82,25 +77,24 @@ def edit(
             raise EvalwizError(
                 f"{old.id} was changed meanwhile, so it is not overwritten. Edit it again."
             )
-        verdict = Validator(project, read_stored(project), options, old.id).check(
-            record, place, old.kind
-        )
+        validator = Validator(project, read_stored(project), options, replacing=old.id)
+        verdict = validator.check(record, place, old.kind)
         if verdict.refused:
             raise EvalwizError("Nothing was written.", errors(verdict.problems))
         if same(verdict.record, old.record):
             return None
-        writing.write(
-            project, now[0].replaced_by(verdict.record) | tools_with(project, options.new_tools)
-        )
+        changes = now[0].replaced_by(verdict.record) | tools_with(project, options.new_tools)
+        writing.write(project, changes)
     return verdict
 
 
 def removable(project: Project, part: str) -> tuple[str, Record | None]:
     """The id that `part` means, and its record. An output or baseline entry alone will do."""
     every = _by_id(project)
-    case_id = find_id(
-        part, list({*every, *(read_baseline(project) or {}), *Outputs(project).ids()})
-    )
+    ids = {*every, *(read_baseline(project) or {}), *Outputs(project).ids()}
+    case_id = find_id(part, list(ids))
+    if re.fullmatch(rf"{re.escape(part)}-[2-9]", case_id):  # Repeating a removal must not take it.
+        raise EvalwizError(f'No case has the id "{part}". To remove {case_id}, give that.')
     return case_id, _only(every[case_id]).record if case_id in every else None
 
 

@@ -1,16 +1,15 @@
 """The interview for a behaviour case."""
 
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
 from evalwiz.model.case import prompt_of
 from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get
 from evalwiz.model.text import listed
 from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES
 from evalwiz.project import shown
-from evalwiz.wizard import expectations
+from evalwiz.report.console import say
+from evalwiz.wizard import checks, tools
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.questions import Option, Select, Text
 
@@ -45,8 +44,8 @@ def _rubric(interview: Interview) -> None:
 def _anything_else(interview: Interview) -> None:
     steps = [
         *_starting_points(interview),
-        *expectations.OTHER_CHECKS,
-        expectations.EARLIER_TURNS,
+        *checks.OTHER_CHECKS,
+        checks.EARLIER_TURNS,
         _NOTES,
     ]
     while menu(interview, "Anything else", "Anything else?", Option("done", "No, go on"), steps):
@@ -55,34 +54,25 @@ def _anything_else(interview: Interview) -> None:
 
 def _starting_points(interview: Interview) -> list[Step]:
     """An offer of the team's own fields, such as `setup`, from the nearest case that has any."""
-    from evalwiz.model.fields import meant, own_fields
+    from evalwiz.model.fields import teams_fields
 
     nearest = interview.inference.suggester.nearest(prompt_of(interview.record), 10)
-    for record in [
-        *(example.record for example in nearest),
-        *interview.stored.records["behaviour"][:-50:-1],
-    ]:
-        paths = [path for path in own_fields(record, "behaviour") if not meant(path, "behaviour")]
-        if paths:
-            label = (
-                f"Copy {listed(path.rpartition('.')[2] for path in paths)} from {record.get('id')}"
-            )
-            return [Step("own fields", label, partial(_copy, record, paths))]
+    newest = reversed(interview.stored.records["behaviour"][-50:])
+    own = teams_fields(interview.record, "behaviour")
+    for record in [*(example.record for example in nearest), *newest]:
+        if paths := teams_fields(record, "behaviour"):
+            names = listed(path.rpartition(".")[2] for path in paths)
+            label = f"Copy {names} from {record.get('id')}"
+            return [] if own else [Step("own fields", label, partial(_copy, record, paths))]
     return []
 
 
 def _copy(record: Record, paths: list[str], interview: Interview) -> None:
-    from evalwiz.report.console import say
+    from evalwiz.model.fields import carry_over
 
-    for path in paths:
-        interview.put(path, deepcopy(get(record, path)))
-    say(
-        ("✓ ", "green"),
-        ("Copied: ", "dim"),
-        f"{listed(paths)}; change them with Edit as JSON",
-        hang=2,
-        err=True,
-    )
+    carry_over(record, interview.record, "behaviour", paths)
+    note = f"{listed(paths)}; change them with Edit as JSON"
+    say(("✓ ", "green"), ("Copied: ", "dim"), note, hang=2, err=True)
 
 
 def _details(interview: Interview) -> None:
@@ -157,8 +147,8 @@ _DETAILS = (
 STEPS = (
     Step("input", "Prompt", _prompt),
     Step("metadata.category", "Category", _category),
-    expectations.TOOLS_CALLED,
-    expectations.TOOLS_NOT_CALLED,
+    tools.CALLED,
+    tools.NOT_CALLED,
     Step("expected.rubric", "Rubric", _rubric),
     Step("more", "Other checks, turns and notes", _anything_else),
     Step("details", "Difficulty, source and tags", _details),

@@ -13,7 +13,7 @@ from evalwiz.model.problems import EvalwizError
 from evalwiz.model.secrets import is_masked
 from evalwiz.project import read_text
 from evalwiz.suggest import incidents
-from evalwiz.wizard import expectations
+from evalwiz.wizard import checks, tools
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.questions import Option, Pick, Text
 
@@ -99,25 +99,22 @@ def _output_from(answer: str) -> Any:
 def _suggested_checks(interview: Interview) -> None:
     from evalwiz.grading.proposals import items_of, proposals, with_items
 
-    checks, tools = (
-        interview.get("metadata.checks", dict),
-        [t.name for t in interview.project.tools],
-    )
-    output = _captured(interview)
-    offered = proposals(
-        interview.get("expected", str), interview.get("observed", str), output, tools
-    )
-    offered += [item for checks in interview.offered_checks for item in items_of(checks)]
-    items = {str(item): item for item in [*items_of(checks), *offered]}
+    account = interview.get("expected", str), interview.get("observed", str)
+    tool_names = [tool.name for tool in interview.project.tools]
+    offered = proposals(*account, _captured(interview), tool_names)
+    given = interview.get("metadata.checks", dict)
+    if given or interview.offered_checks or "checks" in interview.answered:
+        ticked = items_of(given)
+    else:
+        ticked = [item for item in offered if item.check != "tools_not_called"][:1]
+    from_trace = (item for one in interview.offered_checks for item in items_of(one))
+    items = {str(item): item for item in [*items_of(given), *from_trace, *offered]}
     chosen = [_ANOTHER.value]
     if items:
-        likely = [item for item in offered if item.check != "tools_not_called"]
-        likely = [] if interview.offered_checks else likely[:1]
-        ticked = items_of(checks) if checks or "checks" in interview.answered else likely
         options = [*(Option(text, text) for text in items), _ANOTHER]
         message = "Which checks should a fixed agent pass?"
         chosen = interview.ask(Pick("Checks", message, options, list(map(str, ticked))))
-        interview.put("metadata.checks", with_items(checks, filter(None, map(items.get, chosen))))
+        interview.put("metadata.checks", with_items(given, filter(None, map(items.get, chosen))))
     if _ANOTHER.value in chosen:
         _own_checks(interview)
 
@@ -131,7 +128,7 @@ def _captured(interview: Interview) -> Output | None:
 
 
 def _own_checks(interview: Interview) -> None:
-    steps = [*expectations.OTHER_CHECKS, expectations.TOOLS_CALLED, expectations.TOOLS_NOT_CALLED]
+    steps = [*checks.OTHER_CHECKS, tools.CALLED, tools.NOT_CALLED]
     message = "Add a check that a fixed agent would pass?"
     while menu(interview, "Add a check", message, Option("done", "No, go on"), steps):
         message = "Add another check?"
@@ -163,4 +160,4 @@ STEPS = (
     Step("checks", "Suggested checks", _suggested_checks),
     Step("labels", "Labels", _labels),
 )
-EDITABLE = (*STEPS, ADD_CHECK, expectations.EARLIER_TURNS)
+EDITABLE = (*STEPS, ADD_CHECK, checks.EARLIER_TURNS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalwiz.intake.inference import Inference
 from evalwiz.intake.options import Options
-from evalwiz.model.case import Kind
+from evalwiz.model.case import CHECKS_PATH, Kind
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get, put
 from evalwiz.model.vocabulary import usual_form
@@ -52,6 +52,10 @@ class Interview:
 
     def texts(self, path: str) -> list[str]:
         return [item for item in self.get(path, list) if isinstance(item, str)]
+
+    def check(self, name: str) -> str:
+        """The path of a check in this kind of case."""
+        return f"{CHECKS_PATH[self.kind]}.{name}"
 
     def has(self, path: str) -> bool:
         return get(self.record, path) is not None

@@ -107,6 +107,17 @@ def test_remove_drops_the_case_its_output_and_its_baseline_entry(suite):
     assert suite("gate", "--strict").code == 0
 
 
+def test_edit_keeps_a_field_with_a_dot_in_its_name(ws):
+    ws.write("cases.jsonl", [case("a") | {"env.name": "test"}])
+    ws("edit", "a", stdin=case("a", "Reworded"))
+    assert ws.records() == [case("a", "Reworded") | {"env.name": "test"}]
+
+
+def test_repeating_a_removal_does_not_take_the_case_with_the_next_number(ws):
+    ws.write("golden.jsonl", [golden(id="hook"), golden(id="hook-2")])
+    assert [ws("remove", "hook", "--yes").code for _ in range(2)] == [0, 2]
+
+
 def test_remove_clears_up_after_a_line_deleted_by_hand(suite):
     suite.write("cases.jsonl", suite.records()[1:])
     assert suite("remove", "balance-001", "--yes").code == suite("lint", "--strict").code == 0
