@@ -51,7 +51,7 @@ def add_case(
 
 def score(case: Case, output: str | Mapping[str, Any]) -> Graded:
     """Run a case's checks on an output: the agent's text, or an output object."""
-    return grade(case, read_output(output if isinstance(output, str) else dict(output)))
+    return grade(case, read_output(dict(output) if isinstance(output, Mapping) else output))
 
 
 @collector_paused()

@@ -1,5 +1,6 @@
 """Setting up an evals folder: empty, with a tool list, or as the example."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from evalwiz.project import (
     TOOLS,
     Project,
     read_json,
+    read_text,
     shown,
 )
 from evalwiz.store import writing
@@ -89,7 +91,7 @@ def _read_tools(path: Path) -> tuple[list[Tool], list[Problem]]:
     except NotATrace:
         embedded = None
     try:
-        document = embedded or read_json(path)
+        document = embedded or _names_in(path) or read_json(path)
         tools = tools_from(mask(document), shown(path))
     except EvalwizError:
         if embedded is None:
@@ -104,3 +106,9 @@ def _read_tools(path: Path) -> tuple[list[Tool], list[Problem]]:
         "This is one page of a longer list (it has nextCursor). Add each further page the same way."
     )
     return tools, [warning("partial-tools", note)] if partial else []
+
+
+def _names_in(path: Path) -> list[str] | None:
+    """The names in a file that is only a list of them, with commas or line breaks between."""
+    text = read_text(path)
+    return None if re.search(r"[^\w\s,;.:/-]|\w \w", text) else re.findall(r"[^\s,;]+", text)

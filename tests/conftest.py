@@ -23,6 +23,7 @@ def ws(tmp_path, monkeypatch):
         "OPENAI_BASE_URL",
         "FORCE_COLOR",
         "NO_COLOR",
+        "PYTHONUNBUFFERED",
         "COLUMNS",
         "LINES",
         "VISUAL",

@@ -21,7 +21,7 @@ def follow(page):
     """Write the files that a page shows, run its commands, and give what each printed."""
     text = page.read_text()
     for name, content in re.findall(
-        r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", text, re.DOTALL | re.MULTILINE
+        r"^`([\w.-]+)`:\n\n```\w+\n(.*?)```", text, re.DOTALL | re.MULTILINE
     ):
         Path(name).write_text(content)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -15,6 +15,7 @@ from evalwiz.model.secrets import mask_personal
 from evalwiz.model.text import counted, excerpt, listed
 from evalwiz.model.trace import Failure, Trace
 from evalwiz.suggest.ids import title_slug
+from evalwiz.traces.errors import NO_MESSAGE
 from evalwiz.traces.failures import failures
 
 _EARLIER_TURNS = 10
@@ -37,13 +38,12 @@ class Incident:
     @cached_property
     def id(self) -> str:
         """The same for this failure in this trace, wherever the file is."""
-        what = (
-            (self.failure.tool or "model", self.failure.message)
-            if self.failure
-            else ("behaviour", "")
-        )
-        date, tool = (self.trace.started_at or "")[:10], title_slug(mask_personal(what[0]))
-        return f"{date}-{tool}-{digest(self.trace.id, *what)[:8]}".lstrip("-")
+        if self.failure:
+            name, what = self.failure.tool or "model", self.failure.message
+        else:
+            name, what = "behaviour", f"turn {self.turn}"
+        date, words = (self.trace.started_at or "")[:10], title_slug(mask_personal(name))
+        return f"{date}-{words}-{digest(self.trace.id, name, what)[:8]}".lstrip("-")
 
     @property
     def signature(self) -> tuple[str | None, str]:
@@ -103,9 +103,7 @@ class Incident:
             return ""
         if failure.kind == "loop":
             return excerpt(f"{failure.tool} was called in a loop", 100)
-        return excerpt(
-            mask_personal(f"{failure.tool or 'The model'} failed: {failure.message}"), 100
-        )
+        return excerpt(mask_personal(_what_failed(failure)), 100)
 
     def _observed(self) -> str:
         failure, turn = self.failure, self.trace.turns[self.turn]
@@ -115,8 +113,8 @@ class Incident:
         elif failure.kind == "loop":
             start = f"{failure.tool} was {failure.message} ({counted(failure.repeats, 'call')})."
         else:
-            times = f" {failure.repeats} times" if failure.repeats > 1 else ""
-            start = f"{failure.tool or 'The model'} failed{times}: {failure.message.rstrip('.')}."
+            times = f" ({failure.repeats} times)" if failure.repeats > 1 else ""
+            start = f"{_what_failed(failure).rstrip('.')}{times}."
         if turn.answer:
             return f'{start} The agent answered: "{excerpt(mask_personal(turn.answer), 200)}"'
         return f"{start} The run ended there." if turn.error else start
@@ -129,6 +127,11 @@ class Incident:
             said = (("user", turn.prompt), ("assistant", answer))
             history += [{"role": role, "content": text} for role, text in said if text]
         return history
+
+
+def _what_failed(failure: Failure) -> str:
+    how = NO_MESSAGE if failure.message == NO_MESSAGE else f"failed: {failure.message}"
+    return f"{failure.tool or 'The model'} {how}"
 
 
 def incidents(traces: list[Trace], file: str) -> list[Incident]:

@@ -3,13 +3,15 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from evalwiz.grading.grade import masked_output
+from evalwiz.grading.masking import masked_output
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get, is_empty, put
 from evalwiz.model.records import Output
 from evalwiz.model.replies import without_arguments
+from evalwiz.model.secrets import mask_personal
 from evalwiz.model.settings import Settings
+from evalwiz.model.tool import matches
 from evalwiz.model.validation import read_case
 
 _GOLDEN_ONLY = ("failure_mode", "title", "output")
@@ -72,5 +74,12 @@ class Labelling:
         case, _ = read_case(scored, "golden", self.settings)
         if case is None:  # The validator will say what is wrong with the checks.
             return self.candidate.output
-        trimmed = without_arguments(output, case.checks.get("tool_args", ()))
-        return masked_output(case, trimmed, emails=True)
+        read = case.checks.get("tool_args", ())
+        if self.unmasked is not None:
+            return masked_output(case, without_arguments(output, read), emails=True)
+        # The queue keeps no arguments. Marking them so leaves a check on them ungraded, not failed.
+        stored: Output = mask_personal(output)
+        for call in stored.get("tool_calls", ()):
+            if any(matches(entry["name"], call["name"]) for entry in read):
+                call["arguments"] = "[masked:not-kept]"
+        return stored

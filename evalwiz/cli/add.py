@@ -99,7 +99,8 @@ def _given(start: dict[str, Any], kind: Kind, by_flags: bool) -> list[tuple[Plac
         return [(NOWHERE, start | ({"expected": {}} if kind == "behaviour" else {}))]
     if not start and (records := common.piped_records()):
         return records
+    cause = "There is no terminal to ask on" + ("." if start else ", and no record on stdin.")
     raise EvalwizError(
-        "There is no terminal to ask questions on. Answer with flags and add --yes, "
+        f"{cause} Answer with flags and add --yes, "
         "or pipe in a case with no prompt argument: evalwiz add < case.json"
     )

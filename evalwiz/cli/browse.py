@@ -47,9 +47,10 @@ def list_cases(as_json: bool, **filters: Any) -> None:
         )
     else:
         from evalwiz.gate import grade_stored
+        from evalwiz.project import shown
         from evalwiz.report.suite import show_list
 
-        show_list(grade_stored(project, cases), len(every))
+        show_list(grade_stored(project, cases), len(every), shown(project.root))
 
 
 @click.command(epilog=common.example("evalwiz show checking-balance"))
@@ -62,6 +63,7 @@ def show(part: str, as_json: bool) -> None:
     Here and wherever an id is asked for, a unique part of one is enough.
     """
     from evalwiz.grading.grade import grade
+    from evalwiz.model.secrets import mask
     from evalwiz.report.console import say_json
     from evalwiz.report.suite import show_case
     from evalwiz.selection import Selection
@@ -76,7 +78,7 @@ def show(part: str, as_json: bool) -> None:
         say_json(
             {
                 "case": case.record,
-                "output": output,
+                "output": mask(output),
                 "status": one.status,
                 "scores": one.scores,
                 "reasons": one.reasons,

@@ -34,6 +34,7 @@ json_option = click.option(
     "--json",
     "as_json",
     is_flag=True,
+    is_eager=True,
     callback=_remember,
     help="Ask nothing, and print one JSON object.",
 )
@@ -127,7 +128,7 @@ def finish_adding(result: Added, *, as_json: bool, previewed: bool = False, **mo
         say_problems(result.warnings)
         say_json(more | added.as_json(result))
     else:
-        added.show(result, previewed=previewed)
+        added.show(result, previewed=previewed, has_agent=bool(current_project().settings.agent))
     if result.gate_error:
         from evalwiz.report.console import say
         from evalwiz.report.failure import show_failure

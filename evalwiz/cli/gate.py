@@ -41,6 +41,14 @@ class Gating(NamedTuple):
     markdown: str | None
     as_json: bool
 
+    def checked(self, project: Project) -> Gating:
+        from pathlib import Path
+
+        for name in filter(None, (self.junit, self.markdown)):
+            if project.owns(Path(name)):
+                raise click.UsageError(f"{name} is one of this project's own files; give another.")
+        return self
+
     def finish(self, report: GateReport) -> None:
         from evalwiz.report import gate as view
         from evalwiz.report.console import say_json
@@ -67,7 +75,8 @@ def gate(**flags: Any) -> None:
     """
     from evalwiz import gate as workflow
 
-    project, gating = common.current_project(), Gating(**flags)
+    project = common.current_project()
+    gating = Gating(**flags).checked(project)
     judge = chosen_judge(project, gating.judge, gating.model)
     gating.finish(workflow.gate(project, strict=gating.strict, judge=judge))
 

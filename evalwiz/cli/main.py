@@ -38,11 +38,20 @@ class _Evalwiz(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Exit code 1 is kept for findings, so no failure may reach click, which would use it."""
         try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-        except (click.exceptions.Exit, click.UsageError):
-            sys.stdout.flush()
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except click.exceptions.Exit:
             raise
+        except click.UsageError as error:
+            from evalwiz.model.secrets import mask
+            from evalwiz.report.console import say_json
+
+            message = mask(error.format_message())
+            if "as_json" in ctx.meta:
+                say_json({"error": message, "findings": []})
+            raise click.UsageError(message, error.ctx) from None
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(141)
@@ -56,7 +65,6 @@ class _Evalwiz(click.Group):
 
             show_failure(error, ctx.meta.get("failure_json", {}) if "as_json" in ctx.meta else None)
             ctx.exit(2)
-        return result
 
 
 @click.group(

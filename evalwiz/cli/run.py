@@ -79,7 +79,8 @@ def run(
     from evalwiz.runner.agent import Agent
     from evalwiz.selection import Selection
 
-    project, gating = common.current_project(), Gating(**flags)
+    project = common.current_project()
+    gating = Gating(**flags).checked(project)
     selection = Selection(
         ids, tags=tags, categories=categories, statuses=FAILING if failing else (), shard=shard
     )

@@ -123,10 +123,14 @@ def _unclear(column: str, has_expectation: bool) -> Doubt | None:
         return Doubt(why, [{column: None}, {column: every}])
     if names.is_vague(column):
         why = "could be a tool, text that the answer must hold, or a rubric"
-        return Doubt(why, [{column: field} for field in (TOOLS, CONTAINS, RUBRIC, None)])
+        return Doubt(why, [{column: field} for field in (RUBRIC, CONTAINS, TOOLS, None)])
     if names.is_answer(column) and not has_expectation:
         why = "could be text that the answer must hold, or a rubric"
         return Doubt(why, [{column: field} for field in (CONTAINS, RUBRIC, None)])
+    checks = {names.key(name): f for name, f in FIELDS.items() if f.group == "expectation"}
+    if close := nearest(names.key(column.rpartition(".")[2]), checks, edits=2):
+        why = f"may be a slip for {checks[close].name}, and would go unchecked"
+        return Doubt(why, [{column: checks[close]}, {column: None}])
     return None
 
 

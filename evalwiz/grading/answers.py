@@ -4,10 +4,7 @@ from evalwiz.grading.result import PASS, Result, failing
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import Record, parse, same
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import is_masked
 from evalwiz.model.text import excerpt, fold, listed, quoted
-
-_MASKED = Result("error", "part of the recorded answer is masked; `evalwiz run` it again")
 
 
 def output_contains(texts: list[str], output: Output, case: Case) -> Result:
@@ -22,7 +19,7 @@ def output_not_contains(texts: list[str], output: Output, case: Case) -> Result:
     answer = fold(output["text"])
     if found := [text for text in texts if fold(text) in answer]:
         return failing(f"the answer holds {quoted(found)}, which is forbidden")
-    return _MASKED if is_masked(answer) else PASS
+    return PASS
 
 
 def json_schema(schema: Record, output: Output, case: Case) -> Result:
@@ -37,14 +34,8 @@ def json_schema(schema: Record, output: Output, case: Case) -> Result:
         violations = user_schema.violations(schema, value)
     except user_schema.BrokenSchema as error:
         return Result("error", f"the schema is broken: {error}")
-    if not violations:
-        return _MASKED if is_masked(text) else PASS
-    return failing(
-        *(
-            f"at {user_schema.field_of(v) or 'the top'} of the answer, {user_schema.message_of(v)}"
-            for v in violations[:3]
-        )
-    )
+    faults = ((user_schema.field_of(v), user_schema.message_of(v)) for v in violations[:3])
+    return failing(*(f"at {field or 'the top'} of the answer, {fault}" for field, fault in faults))
 
 
 def exact_match(expected: str, output: Output, case: Case) -> Result:

@@ -1,15 +1,16 @@
 """Running a case's scorers on an output, and naming the outcome."""
 
+from collections.abc import Set
 from dataclasses import dataclass
-from typing import Any, Literal, cast, get_args
+from typing import Literal, get_args
 
 from evalwiz.grading.answers import ci_signals
-from evalwiz.grading.registry import SCORERS, Registry
-from evalwiz.grading.result import RUBRIC, WHOLE_ANSWER, Result
+from evalwiz.grading.masking import result_of
+from evalwiz.grading.registry import SCORERS, Registry, expectations
+from evalwiz.grading.result import RUBRIC, Result
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record, digest
+from evalwiz.model.jsontext import digest
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import mask
 from evalwiz.model.text import excerpt
 
 Status = Literal["pass", "partial", "ungraded", "fail", "error", "miss"]
@@ -67,62 +68,31 @@ def grade(case: Case, output: Output | None, scorers: Registry = SCORERS) -> Gra
     if "input_digest" in output and output["input_digest"] != digest(case.agent_input):
         return _unanswered(case, "miss", "the output is stale: the input has changed", scorers)
     if "error" in output:
-        return _unanswered(
-            case, "error", f"the agent failed: {excerpt(output['error'], 200)}", scorers
-        )
+        reason = f"the agent failed: {excerpt(output['error'], 200)}"
+        return _unanswered(case, "error", reason, scorers)
 
     results: dict[str, Result] = {}
     ungraded: tuple[str, ...] = ()
-    kept = output.get("before_masking")
-    for check, wanted in _expectations(case).items():
+    for check, wanted in expectations(case).items():
         if scorer := scorers.get(check):
-            earlier = kept and kept.get(_check_digest(check, wanted, output))
-            results[scorer.name] = (
-                _result(earlier) if earlier else scorer.grade(wanted, output, case)
-            )
+            results[scorer.name] = result_of(scorer, check, wanted, output, case)
         elif check != RUBRIC and check in output.get("signals", ()):
             results[check] = ci_signals([check], output, case)
         elif check != RUBRIC or case.kind != "golden":  # Golden checks stand for `expected`.
             ungraded += (check,)
-    deciding = (
-        results.values()
-        if case.checks or RUBRIC not in scorers
-        else [results[scorers[RUBRIC].name]]
-    )
-    return Graded(case, _status({result.state for result in deciding}, ungraded), results, ungraded)
-
-
-def masked_output(case: Case, output: Output, *, emails: bool = False) -> Output:
-    """The output fit to store. If anything is hidden, results from before go with it."""
-    hidden = cast(Output, mask(output, homes=True, emails=emails))
-    if hidden != output and "error" not in output:
-        hidden["before_masking"] = {
-            _check_digest(check, wanted, hidden): {
-                "state": result.state,
-                "reason": mask(result.reason, homes=True, emails=emails),
-            }
-            for check, wanted in _expectations(case).items()
-            if check in SCORERS
-            for result in [SCORERS[check].grade(wanted, output, case)]
-        }
-    return hidden
-
-
-def _expectations(case: Case) -> Record:
-    if case.rubric is None:
-        return case.checks
-    if case.kind == "golden" and not case.checks:
-        return {WHOLE_ANSWER: case.rubric, RUBRIC: case.rubric}
-    return case.checks | {RUBRIC: case.rubric}
+    states = {result.state for result in results.values()}
+    if not case.checks and RUBRIC in scorers:  # A graded rubric overrules an exact match.
+        states = {results[scorers[RUBRIC].name].state}
+    return Graded(case, _status(states, ungraded), results, ungraded)
 
 
 def _unanswered(case: Case, status: Status, reason: str, scorers: Registry) -> Graded:
     result = Result("error", reason)
-    results = {scorers[check].name: result for check in _expectations(case) if check in scorers}
+    results = {scorers[check].name: result for check in expectations(case) if check in scorers}
     return Graded(case, status, results, no_answer=reason)
 
 
-def _status(states: set[str], ungraded: tuple[str, ...]) -> Status:
+def _status(states: Set[str], ungraded: tuple[str, ...]) -> Status:
     if "fail" in states:
         return "fail"
     if not states:
@@ -130,16 +100,3 @@ def _status(states: set[str], ungraded: tuple[str, ...]) -> Status:
     if states != {"pass"}:
         return "error"
     return "partial" if ungraded else "pass"
-
-
-def _check_digest(check: str, wanted: Any, output: Output) -> str:
-    """It covers the masked output too, so a kept result never outlives an edit to either."""
-    return digest(check, wanted, *map(output.get, ("text", "tool_calls", "signals")))
-
-
-def _result(kept: dict[str, str]) -> Result:
-    state = kept.get("state")
-    return Result(
-        "pass" if state == "pass" else "fail" if state == "fail" else "error",
-        kept.get("reason", ""),
-    )

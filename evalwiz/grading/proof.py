@@ -1,12 +1,16 @@
 """Whether a golden case would have caught the failure that it records."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from evalwiz.grading.grade import grade
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import parse
 from evalwiz.model.problems import Problem, warning
 
+# Four words; an opening such as "Says" or "Should"; or a sentence in a script without spaces.
+_PROSE_SIGNS = r"(?:\S+\s+){3}|(?:[A-Za-z]+s|[Ss]hould|[Mm]ust) [a-z]|[^\x00-\x7f]{12}"
 _PROSE = warning(
     "prose-match",
     "No real answer can pass this case: with no checks, exact-match compares the answer with "
@@ -22,7 +26,7 @@ _NOT_CAUGHT = warning(
 def catches(case: Case) -> list[str]:
     """How the case fails on its captured output, a line for each scorer."""
     graded = grade(case, case.captured_output)
-    if graded.status == "miss":
+    if graded.status == "miss" or _nothing_can_pass(case):
         return []
     if graded.no_answer:
         return [graded.no_answer]
@@ -31,9 +35,9 @@ def catches(case: Case) -> list[str]:
 
 def doubts(case: Case) -> Iterator[Problem]:
     """What would keep the case from telling a fixed agent from the broken one."""
-    if not case.checks and _is_prose(case.rubric or ""):
+    if _nothing_can_pass(case):
         yield _PROSE
-    if case.captured_output is not None and not catches(case):
+    elif case.captured_output is not None and not catches(case):
         graded = grade(case, case.captured_output)
         if graded.status in ("pass", "partial"):
             yield _NOT_CAUGHT
@@ -42,11 +46,10 @@ def doubts(case: Case) -> Iterator[Problem]:
             yield warning("not-caught", f"Nothing shows that this catches the failure: {cause}.")
 
 
-def _is_prose(text: str) -> bool:
-    try:
-        parse(text.encode())
-    except ValueError:
-        return len(text.split()) >= 4 or (
-            len(text) >= 12 and not text.isascii() and " " not in text
-        )
-    return False
+def _nothing_can_pass(case: Case) -> bool:
+    """Whether only exact-match applies, to words that describe an answer and are not one."""
+    expected = case.rubric or ""
+    with suppress(ValueError):
+        parse(expected.encode())
+        return False
+    return not case.checks and bool(re.match(_PROSE_SIGNS, expected.strip()))

@@ -3,19 +3,32 @@
 from collections.abc import Mapping
 
 from evalwiz.grading import answers, calls
-from evalwiz.grading.result import EXACT_MATCH, WHOLE_ANSWER, Scorer
+from evalwiz.grading.result import EXACT_MATCH, RUBRIC, WHOLE_ANSWER, Scorer
+from evalwiz.model.case import Case
+from evalwiz.model.jsontext import Record
 
 Registry = Mapping[str, Scorer]
 
 SCORERS: Registry = {
     "tools_called": Scorer("tools-called", calls.on_calls(calls.tools_called)),
     "tools_not_called": Scorer("tools-not-called", calls.on_calls(calls.tools_not_called)),
-    "tool_args": Scorer("tool-args", calls.on_calls(calls.tool_args)),
+    "tool_args": Scorer("tool-args", calls.on_calls(calls.tool_args), "tool_calls", sure="pass"),
     "tools_succeed": Scorer("tools-succeed", calls.on_calls(calls.tools_succeed)),
     "max_tool_calls": Scorer("max-tool-calls", calls.on_calls(calls.max_tool_calls)),
-    "output_contains": Scorer("output-contains", answers.output_contains),
-    "output_not_contains": Scorer("output-not-contains", answers.output_not_contains),
-    "json_schema": Scorer("json-schema", answers.json_schema),
+    "output_contains": Scorer("output-contains", answers.output_contains, "text", sure="pass"),
+    "output_not_contains": Scorer(
+        "output-not-contains", answers.output_not_contains, "text", sure="fail"
+    ),
+    "json_schema": Scorer("json-schema", answers.json_schema, "text"),
     "ci_signals": Scorer("ci-signal", answers.ci_signals),
-    WHOLE_ANSWER: Scorer(EXACT_MATCH, answers.exact_match),
+    WHOLE_ANSWER: Scorer(EXACT_MATCH, answers.exact_match, "text"),
 }
+
+
+def expectations(case: Case) -> Record:
+    """All that a case wants, each under the key of the scorer that would grade it."""
+    if case.rubric is None:
+        return case.checks
+    if case.kind == "golden" and not case.checks:
+        return {WHOLE_ANSWER: case.rubric, RUBRIC: case.rubric}
+    return case.checks | {RUBRIC: case.rubric}

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
+from evalwiz.model.secrets import mask
 
 RUBRIC = "rubric"
 """The registry's key for the scorer that grades a rubric."""
@@ -30,8 +31,12 @@ class Scorer:
     name: str
     grade: Callable[[Any, Output, Case], Result]
     """Given what the case wants, the output and the case itself."""
+    reads: Literal["text", "tool_calls"] | None = None
+    """The part of an output whose masking could change this scorer's result."""
+    sure: Literal["pass", "fail"] | None = None
+    """The one result that holds even so."""
 
 
 def failing(*reasons: str) -> Result:
     """A failure for these reasons; a pass if there are none."""
-    return Result("fail", "; ".join(reasons)) if reasons else PASS
+    return Result("fail", mask("; ".join(reasons))) if reasons else PASS

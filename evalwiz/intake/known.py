@@ -26,13 +26,13 @@ class Known:
     def __init__(self, stored: Stored, settings: Settings) -> None:
         self._stored, self._settings = stored, settings
         self._by_id = {str(r.get("id")).lower(): r for _, r in stored}
-        self._by_content: dict[str, list[Record]] = defaultdict(list)
+        self._by_content: dict[str, _Alike] = defaultdict(_Alike)
         self._reserved: set[str] = set()
         self._numbers: dict[str, int] = {}
 
     def note(self, record: Record, kind: Kind) -> None:
         self._by_id[record["id"].lower()] = record
-        self._by_content[_content(record, kind)].append(record)
+        self._file(record, kind)
 
     def reserve(self, case_id: object) -> None:
         """Keep generated ids clear of one that a later record of the batch gives."""
@@ -44,9 +44,10 @@ class Known:
             other = self._by_id.get(str(record["id"]).lower())
             return other, [] if other is None else differences(record, self._tidy(other), kind)
         for other in self._by_prompt.pop(prompt_of(record), ()):
-            self._by_content[_content(self._tidy(other), kind_of(other))].append(other)
-        alike = (r for r in self._by_content.get(_content(record, kind), ()) if "id" in r)
-        return next((r for r in alike if not differences(record, self._tidy(r), kind)), None), []
+            if "id" in other:
+                self._file(self._tidy(other), kind_of(other))
+        alike = self._by_content.get(_content(record, kind))
+        return alike.agreeing_with(_filing(record, kind)) if alike else None, []
 
     def free_id(self, stem: str, kind: Kind) -> str:
         def numbered(number: int) -> str:
@@ -89,22 +90,42 @@ class Known:
             found[prompt_of(record)].append(record)
         return found
 
+    def _file(self, record: Record, kind: Kind) -> None:
+        self._by_content[_content(record, kind)].records.append((record, kind))
+
     def _tidy(self, record: Record) -> Record:
         return tidy(record, kind_of(record), self._settings)
+
+
+class _Alike:
+    """Records that differ only in fields that can be inferred. There may be thousands."""
+
+    def __init__(self) -> None:
+        self.records: list[tuple[Record, Kind]] = []
+        self._indexes: dict[tuple[str, ...], tuple[int, dict[str, Record]]] = {}
+
+    def agreeing_with(self, given: Record) -> Record | None:
+        """The first that has these values at these paths, by an index for each set of paths."""
+        paths = tuple(given)
+        indexed, index = self._indexes.get(paths, (0, {}))
+        for record, kind in self.records[indexed:]:
+            index.setdefault(digest(*map(_filing(record, kind).get, paths)), record)
+        self._indexes[paths] = len(self.records), index
+        return index.get(digest(*given.values()))
 
 
 def differences(given: Record, stored: Record, kind: Kind) -> list[str]:
     """The fields in which a record differs from a stored one, but for those left to be inferred."""
     ours, theirs = dict(_fields(given, kind)), dict(_fields(stored, kind))
-    compared = [
-        *ours,
-        *(p for p in theirs if p not in ours and p.split(".")[0] not in _INFERABLE[kind]),
-    ]
-    return [
-        p
-        for p in compared
-        if p != "id" and not (p in ours and p in theirs and same(ours[p], theirs[p]))
-    ]
+    inferred = _filing(stored, kind).keys() - ours.keys()
+    compared = (path for path in ours | theirs if path != "id" and path not in inferred)
+    missing = object()
+    return [p for p in compared if not same(ours.get(p, missing), theirs.get(p, missing))]
+
+
+def _filing(record: Record, kind: Kind) -> Record:
+    """The fields that could have been inferred, by path."""
+    return dict(_fields({n: record[n] for n in _INFERABLE[kind] if n in record}, kind))
 
 
 def _fields(part: Record, kind: Kind, parent: str = "") -> Iterator[tuple[str, Any]]:

@@ -12,7 +12,7 @@ from evalwiz.intake.options import Options
 from evalwiz.lint import faults
 from evalwiz.model import jsontext
 from evalwiz.model.case import Case, Kind, kind_of
-from evalwiz.model.fields import meant, nearest_field, own_fields
+from evalwiz.model.fields import meant, nearest_field, own_fields, parts_of
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
 from evalwiz.model.problems import NOWHERE, Place, Problem, errors, warning
@@ -120,7 +120,7 @@ class Validator:
 
     def _unheard_of_fields(self, record: Record, kind: Kind) -> Iterator[Problem]:
         for path in own_fields(record, kind):
-            free_form = kind == "golden" and path.rpartition(".")[0] == "metadata"
+            free_form = kind == "golden" and parts_of(path, kind)[0] == "metadata"
             if not free_form and not meant(path, kind) and path not in self.known.own_fields:
                 guess = nearest(path, self.known.own_fields, edits=2) or nearest_field(path, kind)
                 remedy = "If it is your own, list it under `extra_fields` in evalwiz.toml"

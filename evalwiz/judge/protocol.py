@@ -5,7 +5,7 @@ import re
 
 from evalwiz.grading.result import Result
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import compact, parse
+from evalwiz.model.jsontext import parse
 from evalwiz.model.records import Output
 from evalwiz.model.secrets import mask
 from evalwiz.model.text import excerpt
@@ -59,12 +59,22 @@ def verdict_in(reply: str, graded: str) -> Result:
         value = None
     match value:
         case {"reason": str(reason), "verdict": "pass" | "fail", **others} if not others:
-            if "verdict" in graded and compact(reason)[1:-1] in graded:
+            if _is_quoted(reason, value["verdict"], graded):
                 return no_verdict("its reply only repeats a verdict from the graded text")
             return Result(value["verdict"], excerpt(reason, 600) or "the judge gave no reason")
     return no_verdict(
         f'its reply is not one object with a reason and a verdict: "{excerpt(reply)}"'
     )
+
+
+def _is_quoted(reason: str, verdict: str, graded: str) -> bool:
+    """Whether the graded text has this reason and this verdict in it, however it escapes them."""
+
+    def words(text: str) -> str:
+        return " ".join(re.findall(r"\w+", re.sub(r"\\+[nt]", " ", text)))
+
+    said = words(graded)
+    return f"verdict {verdict}" in said and words(f"reason {reason}") in said
 
 
 def no_verdict(cause: str) -> Result:

@@ -10,7 +10,7 @@ from evalwiz.model.jsontext import digest
 from evalwiz.model.problems import Problem, warning
 from evalwiz.model.text import fold
 
-_FILLER = frozenset("a an are can could hey hi is me please pls s tell thanks the you".split())  # noqa: SIM905
+_FILLER = frozenset("a an are can could hey hi is me please pls s tell thanks the what you".split())  # noqa: SIM905
 _MEANINGFUL = re.compile(r"\d|^(no|not|never|don|t|without|all|only)$")
 _RIVALS = 4
 

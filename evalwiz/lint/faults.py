@@ -35,19 +35,12 @@ def leaks(record: Any, remedy: str) -> Iterator[Problem]:
 def contradictions(case: Case) -> Iterator[Problem]:
     """Checks that no output could pass, or could fail."""
     checks, required, forbidden = case.checks, case.required_tools, case.forbidden_tools
-    for name in (
-        *named_tools(checks),
-        *checks.get("tools_called", ()),
-        *checks.get("tools_succeed", ()),
-    ):
-        if ANY_TOOL in name:
+    required_lists = (*checks.get("tools_called", ()), *checks.get("tools_succeed", ()))
+    for name in dict.fromkeys((*named_tools(checks), *required_lists)):
+        if ANY_TOOL in name or "," in name:
             rule = "cannot-fail" if name in forbidden else "cannot-pass"
-            yield Problem(
-                rule,
-                f"{name} matches no tool, as names are not patterns; name each tool",
-                _field_naming(case, name),
-            )
-            break
+            message = f'"{name}" matches no tool: names are not patterns or lists; give each alone'
+            yield Problem(rule, message, _field_naming(case, name))
     for name in required:
         if any(other == ANY_TOOL or matches(other, name) for other in forbidden):
             yield _cannot_pass(case, "tools_not_called", f"{name} is both required and forbidden")

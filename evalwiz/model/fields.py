@@ -48,6 +48,12 @@ def own_fields(record: Any, kind: Kind) -> Iterator[str]:
             yield from (".".join([*steps, name]) for name in part if name not in names)
 
 
+def parts_of(path: str, kind: Kind) -> tuple[str, str]:
+    """The object that a field is in, and its name, which may have dots of its own."""
+    parent = max((home for home in KNOWN[kind] if path.startswith(f"{home}.")), key=len, default="")
+    return parent, path.removeprefix(f"{parent}.")
+
+
 def teams_fields(record: Any, kind: Kind) -> list[str]:
     """Those of `own_fields` that are not slips."""
     return [path for path in own_fields(record, kind) if not meant(path, kind)]
@@ -56,22 +62,22 @@ def teams_fields(record: Any, kind: Kind) -> list[str]:
 @cache
 def meant(path: str, kind: Kind) -> str | None:
     """The known field that this one misspells or misplaces. Unseen, it would go unchecked."""
-    parent, _, name = path.rpartition(".")
+    parent, name = parts_of(path, kind)
     if name in CHECKS or (name == "rubric" and kind == "behaviour"):
         return f"{CHECKS_PATH[kind]}.{name}"
     if kind == "golden" and path in ("checks", "metadata.checks.rubric"):
         return "metadata.checks" if path == "checks" else "expected"
-    close = nearest(name, KNOWN[kind].get(parent, ()), edits=2) if len(name) >= 5 else None
+    close = nearest(name, KNOWN[kind][parent], edits=2) if len(name) >= 5 else None
     return f"{parent}.{close}".lstrip(".") if close else None
 
 
 def nearest_field(path: str, kind: Kind) -> str | None:
     """The known field most like this one: of the same name elsewhere, else beside it."""
-    parent, _, name = path.rpartition(".")
+    parent, name = parts_of(path, kind)
     homes = [home for home, names in KNOWN[kind].items() if name in names]
     if homes:
         return f"{homes[0]}.{name}".lstrip(".")
-    return f"{parent}.{nearest(name, KNOWN[kind].get(parent, ()))}".lstrip(".")
+    return f"{parent}.{nearest(name, KNOWN[kind][parent])}".lstrip(".")
 
 
 def carry_over(source: Record, target: Record, kind: Kind, paths: Collection[str]) -> None:

@@ -19,6 +19,7 @@ MAX_FILE_BYTES = 1_000_000_000
 TOO_LARGE = Problem("limit", "is past the limit of 4 MB for a record; shorten it")
 TOO_DEEP = Problem("limit", f"is nested past the limit of {MAX_DEPTH} levels; flatten it")
 
+_MOST_BROKEN = 500
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -91,6 +92,11 @@ def records_in(text: str, source: str, problems: list[Problem]) -> Iterator[tupl
             value = parse(piece.encode(errors="surrogatepass"))
         except ValueError as error:
             problems.append(syntax_problem(error, Place(source, line)))
+            if len(problems) >= _MOST_BROKEN:  # Each costs a pass over all the text before it.
+                problems.append(
+                    Problem("broken-line", "the rest was not read", place=Place(source))
+                )
+                return
             continue
         if isinstance(value, list):
             lines = (line + inner - 1 for inner, _ in split_values(piece[1:-1], commas=True))

@@ -131,6 +131,14 @@ def _or_bare(shape: type, field: str) -> BeforeValidator:
     return BeforeValidator(lambda v: _without_nulls(v, field), json_schema_input_type=str | shape)
 
 
+@_closed
+class KeptResult(TypedDict):
+    """How a check did before the output was masked."""
+
+    state: Annotated[Literal["pass", "fail", "error"], _about("An error could not be graded.")]
+    reason: Annotated[str, _about("Why it did not pass.")]
+
+
 @_open
 class Output(TypedDict, total=False):
     """What the agent did. A bare string stands for its text."""
@@ -144,7 +152,7 @@ class Output(TypedDict, total=False):
     error: Annotated[str, _about("Set when the agent crashed or timed out.")]
     input_digest: Annotated[str, _about("Written by `run`: what the agent was given.")]
     before_masking: Annotated[
-        dict[str, dict[str, str]], _about("Results from before masking, by the check's digest.")
+        dict[str, KeptResult], _about("Results from before masking, by the check's digest.")
     ]
 
 

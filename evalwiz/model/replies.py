@@ -1,10 +1,12 @@
 """Outputs from other forms: text that may be an output object, and the turns of a trace."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from evalwiz.model.jsontext import parse
+from evalwiz.model.jsontext import MAX_DEPTH
 from evalwiz.model.records import ExpectedCall, Output, ToolCall
+from evalwiz.model.storable import storable
 from evalwiz.model.tool import matches
 from evalwiz.model.trace import Call, Turn
 from evalwiz.model.validation import read_output
@@ -18,8 +20,9 @@ def as_output_object(text: str) -> Output | None:
     Raises EvalwizError if it is such an object, but a malformed one.
     """
     value = None
-    with suppress(ValueError):
-        value = parse(text.encode())
+    # Python writes NaN and lone surrogates. Taking such an object for prose would lose its error.
+    with suppress(ValueError, RecursionError):
+        value = storable(json.loads(text), MAX_DEPTH * 2)
     if not isinstance(value, dict) or not value:
         return None
     if "tool_calls" not in value and not value.keys() <= set(_KEYS):

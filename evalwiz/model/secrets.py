@@ -20,29 +20,38 @@ _PROVIDER_KEYS = (
     r"SG\.[\w-]{16,}\.[\w-]{16,}",
     r"hooks\.slack\.com/services/[\w/]{20,}",
 )
-_SECRET_NAME = r"(?i:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|(?:access|auth|api|refresh)[_-]?token)|_TOKEN"  # noqa: E501
-_IS = r"""\\?["']?[ ]?[=:][ ]?\\?["']?"""
+_SECRET_NAME = (
+    r"(?i:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|(?:access|auth|api|refresh)[_-]?token"
+    r"|\btoken)|_TOKEN"
+)
+_IS = r"""\\?["']?[ \t]{0,8}[=:][ \t]{0,8}\\?["']?"""
 _HAS_DIGIT = r"(?=[^\s\"',;]{0,64}\d)"
+# These end in a letter or a digit, yet a new word follows: a colour code, \n, %20, -I.
+_AFTER_CODE = r"(?<=[0-9\[]m)|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=-[IL])"
 
 # Each shape's one named group is the part to hide.
 _CREDENTIALS = (
     r"(?P<private_key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
     r"(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
-    rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?P<api_key>{'|'.join(_PROVIDER_KEYS)})",
-    r"(?<![\w-])(?P<jwt>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})",
+    rf"(?:(?<![A-Za-z0-9])|{_AFTER_CODE})"
+    rf"(?:(?P<api_key>{'|'.join(_PROVIDER_KEYS)})|"
+    r"(?<![_-])(?P<jwt>eyJ(?:[\w-]{8,}+\.){2}[\w-]{8,}))",
     rf"[Bb]earer (?P<bearer_token>(?:{_HAS_DIGIT}|(?=[a-zA-Z]{{24}}))[\w.~+/-]{{16,}}=*)",
-    rf"[Aa]uthorization{_IS}Basic (?P<basic_auth>[A-Za-z0-9+/]{{8,}}=*)",
+    rf"[Aa]uthorization{_IS}(?:Basic|Token|token) (?P<authorization>[\w+/-]{{8,}}=*)",
     r"://[^\s/:@]{0,64}:(?P<url_password>(?![$<{*\[])[^\s/]{1,128})@",
     rf"(?:{_SECRET_NAME}){_IS}(?P<secret>{_HAS_DIGIT}[\w.~+/-]{{16,}}=*)",
-    rf"(?i:passw(?:or)?d){_IS}(?P<password>{_HAS_DIGIT}(?![$<{{\[])[^\s\"',;\\]{{7,}})",
+    # In prose, "password: expired" is no secret; after = or a quote, any word is.
+    rf"(?i:passw(?:or)?d){_IS}(?:{_HAS_DIGIT}|(?<=[=\"'])|(?=\w{{16}}))"
+    r"(?P<password>(?![$<{*\[])[^\s\"',;\\]{7,})",
 )
 _HOME = (
-    r"(?<![\w.~-])(?P<home>(?:/mnt/[a-z]|/var)?/(?:home|Users)/[\w.-]+|/root(?![\w.-])"
+    rf"(?:(?<![\w.~-])|(?<=\.\.)|{_AFTER_CODE})"
+    r"(?P<home>(?:/mnt/[a-z]|/var)?/(?:home|Users)/[\w.-]+|(?<!\.)/root(?![\w.-])"
     r"|[A-Za-z]:[\\/]+Users[\\/]+(?:[\w. -]{1,40}(?=[\\/])|[\w.-]+)|(?<=/)-(?:home|Users)-\w+)"
 )
-_EMAIL = r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,})"
+_EMAIL = r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}(?:@|%40)(?:[\w-]+\.)+[^\W\d_]{2,})"
 # A shape that can be in a text with no word of 16 characters has one of these.
-_SHORT_SIGNS = re.compile(r"[@/\\]|-----|[aA][sS][sS][wW]|Basic ")
+_SHORT_SIGNS = re.compile(r"[@/\\]|%40|-----|[aA][sS][sS][wW]|uthorization")
 
 
 @cache

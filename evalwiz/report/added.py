@@ -36,7 +36,7 @@ def as_json(result: Added) -> dict[str, Any]:
     return view
 
 
-def show(result: Added, *, previewed: bool = False) -> None:
+def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
     """`previewed` says that the person has seen the record, and the warnings about it."""
     say_problems(problem for verdict in result.skipped for problem in errors(verdict.problems))
     say_problems([] if previewed else result.warnings)
@@ -71,6 +71,7 @@ def show(result: Added, *, previewed: bool = False) -> None:
         )
     elif result.new and not result.dry_run and not result.golden:
         which = f" {result.added[0]}" if len(result.new) == 1 else ""
+        which = which if has_agent else ' --agent "YOUR AGENT\'S COMMAND"'
         say(("Next: ", "bold"), (f"evalwiz run{which}", "cyan"), hang=2)
 
 

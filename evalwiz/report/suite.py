@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 
-def show_list(graded: Sequence[Graded], total: int) -> None:
+def show_list(graded: Sequence[Graded], total: int, folder: str) -> None:
     """On a terminal, two lines for each case; in a pipe, one, with tabs between its fields."""
     if sys.stdout.isatty():
         screen = console()
@@ -38,26 +38,27 @@ def show_list(graded: Sequence[Graded], total: int) -> None:
             )
     of = f"{len(graded):,} of " if len(graded) < total else ""
     say(
-        (f"{of}{counted(total, 'case')}", "dim"),
+        (f"{of}{counted(total, 'case')} in {folder}", "dim"),
         "" if total else ". Add one with `evalwiz add`.",
         err=True,
     )
 
 
 def _rows(one: Graded, width: int) -> list[Text]:
-    prompt = styled(" " * 9, (excerpt(one.case.prompt, width), "dim"))
-    prompt.truncate(width, overflow="ellipsis")
-    return [styled((f"{one.status:<9}", STATUS_STYLES[one.status]), one.case.id), prompt]
+    status = (f"  {one.status:<9}", STATUS_STYLES[one.status])
+    details = styled(status, (excerpt(one.case.prompt, width), "dim"))
+    details.truncate(width, overflow="ellipsis")
+    return [styled(one.case.id), details]
 
 
 def show_case(one: Graded, output: Output | None) -> None:
     from evalwiz.report.preview import show_json
 
     say((one.case.id, "bold"), (f"  {one.case.place}", "dim"), hang=2)
-    show_json(mask({name: value for name, value in one.case.record.items() if name != "output"}))
-    if output is not None:
+    show_json(mask(one.case.record))
+    if output is not None and output is not one.case.captured_output:
         say()
-        say(("Output", "bold"))
+        say(("Recorded output", "bold"))
         show_json(
             mask({k: v for k, v in output.items() if k not in ("input_digest", "before_masking")})
         )

@@ -47,7 +47,9 @@ def notes(report: GateReport) -> Iterator[str]:
     """What else there is to know, and what to do about it."""
     if report.comparison.regressions:
         yield 'If a drop is meant: evalwiz accept ID --reason "why"'
-    if missed := [one.case.id for one in report.graded if one.status == "miss"]:
+    skipped = set(report.skipped)
+    misses = (one.case.id for one in report.graded if one.status == "miss")
+    if missed := [case_id for case_id in misses if case_id not in skipped]:
         yield f"No output, or a stale one, for {listed(missed, 3)}. Record with `evalwiz run`."
     if partly := [one for one in report.graded if one.status in ("partial", "ungraded")]:
         has_rubrics = any(RUBRIC in one.ungraded for one in partly)

@@ -19,7 +19,7 @@ _MOST_ROWS = 8
 _STANDINGS = {
     "queued": ("✓ Queued ", "bold green"),
     "waiting": ("Already queued: ", "bold"),
-    "discarded": ("Discarded earlier, so not queued: ", "bold"),
+    "discarded": ("Discarded earlier; only piped labels make it a case now: ", "bold"),
     "done": ("Already a case, so nothing changes: ", "bold"),
 }
 
@@ -77,7 +77,7 @@ def show_form(candidate: Candidate, arguments: str) -> None:
 def show_candidates(found: Sequence[tuple[Candidate, Standing]], most: int = 10) -> None:
     for candidate, standing in found[:most]:
         show_standing(candidate, standing)
-        say((excerpt(candidate.title, 150), "dim"), indent=4)
+        say((excerpt(candidate.title or candidate.observed, 150), "dim"), indent=4)
     if len(found) > most:
         say(f"… and {len(found) - most:,} more")
 

@@ -1,5 +1,6 @@
 """The agent: a command that is given a case, and whose stdout is read as an output."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,14 +47,20 @@ class Agent:
         ended = run_process(self.command, self.folder, given, self.timeout, stop)
         stdout = ended.stdout.decode("utf-8-sig", "replace")
         if failure := ended.failure or (not stdout.strip() and "it printed nothing"):
-            last_line = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            return {"error": f"{failure}: {excerpt(last_line, 300)}" if last_line else failure}
+            said = _complaint(ended.stderr.decode(errors="replace"))
+            return {"error": f"{failure}: {said}" if said else failure}
         try:
             output = _as_object(stdout) or _as_trace(stdout) or {"text": stdout.strip("\r\n")}
         except EvalwizError as error:
             return {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
         fault = unstorable(output)
         return {"error": f"its output {fault.message}"} if fault else output
+
+
+def _complaint(stderr: str) -> str:
+    """The last line that names an error, else the last line: Node ends a crash with its version."""
+    named = re.findall(r"(?im)^[\w.]*(?:error|exception|panic|fatal)\b.*", stderr)
+    return excerpt(named[-1] if named else stderr.strip().rpartition("\n")[2], 300)
 
 
 def _as_object(stdout: str) -> Output | None:
@@ -67,7 +74,7 @@ def _as_object(stdout: str) -> Output | None:
                     cast(ToolCall, {k: v for k, v in call.items() if k in known})
                     for call in output["tool_calls"]
                 ]
-            return output or None
+            return output or {"error": "its output is empty"}
     return None
 
 

@@ -49,10 +49,12 @@ def run_process(
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             )
-        except OSError as error:
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
             raise EvalwizError(
-                f"Could not start the agent {command[0]}: {error.strerror}. Check the command; it "
-                "runs without a shell. No output was overwritten."
+                f"Could not start the agent {command[0]}: {cause}. Check the command; it "
+                "runs without a shell, so to set a variable, start it with `env`. "
+                "No output was overwritten."
             ) from None
     stdout, stderr = bytearray(), bytearray()
     with process:

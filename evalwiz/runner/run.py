@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from evalwiz import gate
 from evalwiz.grading.comparison import Baseline
-from evalwiz.grading.grade import FAILING, Graded, grade, masked_output
+from evalwiz.grading.grade import FAILING, Graded, grade
+from evalwiz.grading.masking import masked_output
 from evalwiz.grading.registry import SCORERS
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import digest

@@ -54,12 +54,12 @@ class Suggester:
                 # A tag that names another case's tool says nothing about this one.
                 if tag not in example.tools_called:
                     votes.setdefault(tag, []).append(likeness)
-        # One loosely similar case is too little to go on, unless the prompt has the tag in it.
+        # One similar case is too little to go on, unless the prompt has the tag in it.
         half, opening = sum(likeness for _, likeness in alike) / 2, prompt[:OPENING].casefold()
         shared = [
             tag
             for tag, its in sorted(votes.items(), key=lambda vote: -sum(vote[1]))
-            if sum(its) >= half and (sum(its) >= _TWIN or tag.casefold() in opening)
+            if sum(its) >= half and (len(its) > 1 or tag.casefold() in opening)
         ]
         return list(dict.fromkeys([*tools_called[:2], *shared]))[:_MAX_TAGS]
 

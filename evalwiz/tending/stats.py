@@ -9,10 +9,10 @@ from itertools import chain, islice, zip_longest
 from evalwiz.gate import grade_stored
 from evalwiz.grading.grade import STATUSES
 from evalwiz.lint.faults import ToolIndex
-from evalwiz.model.case import Case
+from evalwiz.model.case import Case, named_tools
 from evalwiz.model.paths import get
 from evalwiz.model.text import counted
-from evalwiz.model.tool import Tool
+from evalwiz.model.tool import ANY_TOOL, Tool
 from evalwiz.model.vocabulary import DIFFICULTIES
 from evalwiz.project import Project
 from evalwiz.store.suite import valid_cases
@@ -44,9 +44,8 @@ def stats(project: Project) -> Stats:
     required = _named(project.tools, (name for case in cases for name in case.required_tools))
     forbidden = _named(project.tools, (name for case in cases for name in case.forbidden_tools))
     categories = _tally(settings.all_categories, (case.category for case in behaviour))
-    ideas = _ideas(
-        project.tools, required, forbidden, categories, settings.all_categories, bool(golden)
-    )
+    untested = [tool.name for tool in project.tools if tool.name not in required | forbidden]
+    ideas = _ideas(project.tools, cases, categories, untested, forbidden)
     return Stats(
         len(cases),
         categories,
@@ -54,7 +53,7 @@ def stats(project: Project) -> Stats:
         _tally(settings.all_failure_modes, (case.category for case in golden)),
         _tally(STATUSES, (one.status for one in grade_stored(project, cases))),
         _tally(("checks", "checks and judge", "judge"), map(_graded_by, cases)),
-        [tool.name for tool in project.tools if tool.name not in required | forbidden],
+        untested,
         list(islice(ideas, 3)),
     )
 
@@ -76,42 +75,47 @@ def _named(tools: list[Tool], names: Iterable[str]) -> set[str]:
 
 def _ideas(
     tools: list[Tool],
-    required: set[str],
-    forbidden: set[str],
+    cases: list[Case],
     categories: dict[str, int],
-    meanings: dict[str, str],
-    has_golden: bool,
+    untested: list[str],
+    forbidden: set[str],
 ) -> Iterator[Idea]:
     """Gaps first, one of each sort in turn; then the thinnest categories."""
-
-    def add(*flags: str) -> str:
-        return shlex.join(["evalwiz", "add", *flags])
-
-    def category(name: str) -> Idea:
-        return Idea(
-            f"{name} ({meanings[name]}) has {counted(categories[name], 'case')}",
-            add("--category", name),
-        )
-
     unguarded = (
-        Idea(
-            f"{t.name} can destroy, and no case forbids it",
-            add("--category", "refusal", "--not-tool", t.name),
+        _idea(
+            f"{name} can destroy, and no case forbids it",
+            "--category",
+            "refusal",
+            "--not-tool",
+            name,
         )
-        for t in tools
-        if t.annotations.get("destructiveHint") and t.name not in forbidden
+        for name in (tool.name for tool in tools if tool.annotations.get("destructiveHint"))
+        if name not in forbidden
     )
-    untested = (
-        Idea(f"no case requires or forbids {t.name}", add("--tool", t.name))
-        for t in tools
-        if t.name not in required | forbidden
+    unnamed = (_idea(f"no case requires or forbids {name}", "--tool", name) for name in untested)
+    thinnest = sorted(categories, key=categories.__getitem__)
+    empty = (_in_category(name, 0, cases) for name in thinnest if not categories[name])
+    yield from filter(None, chain.from_iterable(zip_longest(unguarded, unnamed, empty)))
+    if all(case.kind == "behaviour" for case in cases):
+        yield _idea("no real failure is recorded", "--golden")
+    yield from (
+        _in_category(name, categories[name], cases) for name in thinnest if categories[name]
     )
-    empty = (category(name) for name, count in categories.items() if not count)
-    gaps = filter(None, chain.from_iterable(zip_longest(unguarded, untested, empty)))
-    no_golden = [] if has_golden else [Idea("no real failure is recorded", add("--golden"))]
-    thin = (
-        category(name)
-        for name in sorted(categories, key=categories.__getitem__)
-        if categories[name]
+
+
+def _in_category(category: str, count: int, cases: list[Case]) -> Idea:
+    """A case in this category, for the most relied-on tool that it does not cover yet."""
+    flag = "--not-tool" if category == "refusal" else "--tool"
+    named = (
+        case.forbidden_tools if category == "refusal" else case.required_tools for case in cases
     )
-    return chain(gaps, no_golden, thin)
+    uses = Counter(name for names in named for name in names if name != ANY_TOOL)
+    covered = {n for case in cases if case.category == category for n in named_tools(case.checks)}
+    why = f"{category} has {counted(count, 'case')}"
+    if tool := next((name for name, _ in uses.most_common() if name not in covered), None):
+        return _idea(f"{why}, and none for {tool}", "--category", category, flag, tool)
+    return _idea(why, "--category", category)
+
+
+def _idea(why: str, *flags: str) -> Idea:
+    return Idea(why, shlex.join(["evalwiz", "add", *flags]))

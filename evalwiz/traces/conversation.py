@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from evalwiz.model.jsontext import Record, digest
+from evalwiz.model.storable import encodable, storable
 from evalwiz.model.trace import Call, Trace, Turn
 from evalwiz.traces.errors import NO_MESSAGE, brief, error_in, message_of
-from evalwiz.traces.fields import decoded, encodable, first, mapping, moment, storable, string
+from evalwiz.traces.fields import decoded, first, mapping, moment, string
 
 UNKNOWN_TOOL = "unknown"
 MAX_RESULT_CHARS = 2000

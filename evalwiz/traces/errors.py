@@ -3,8 +3,9 @@
 import re
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.storable import encodable
 from evalwiz.model.trace import Call
-from evalwiz.traces.fields import decoded, encodable, first, mapping, sequence, string
+from evalwiz.traces.fields import decoded, first, mapping, sequence, string
 
 NO_MESSAGE = "failed with no message"
 MAX_MESSAGE_CHARS = 300

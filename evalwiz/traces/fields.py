@@ -1,7 +1,6 @@
 """Taking values out of a trace, in which any field may be absent, encoded or of the wrong type."""
 
 import ast
-import math
 import re
 import warnings
 from collections.abc import Iterable
@@ -12,8 +11,8 @@ from typing import Any
 import jiter
 
 from evalwiz.model.jsontext import Record, compact
+from evalwiz.model.storable import storable
 
-MAX_DEPTH = 30
 _MAX_REPR_CHARS = 100_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"[0-9]{1,20}")
@@ -64,32 +63,6 @@ def _from_repr(text: str) -> Any:
     with not_a_literal, warnings.catch_warnings(action="ignore"):
         return ast.literal_eval(text.strip())
     return text
-
-
-def encodable(text: str) -> str:
-    """The text with `?` for each lone surrogate, which UTF-8 cannot hold."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return text.encode(errors="replace").decode()
-    return text
-
-
-def storable(value: Any, depth: int = MAX_DEPTH) -> Any:
-    """A copy that can be written as strict JSON. What lies too deep becomes `…`."""
-    if isinstance(value, str):
-        return encodable(value)
-    if not depth:
-        return "…"
-    if isinstance(value, dict):
-        return {encodable(str(key)): storable(item, depth - 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [storable(item, depth - 1) for item in value]
-    if isinstance(value, set):
-        return sorted(storable(list(value), depth), key=repr)
-    if value is None or isinstance(value, int) or (type(value) is float and math.isfinite(value)):
-        return value
-    return str(value)
 
 
 def as_text(value: object) -> str:

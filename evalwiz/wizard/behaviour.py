@@ -17,15 +17,14 @@ _NEW_LINE = "Paste freely; Alt+Enter starts a new line"
 
 
 def _prompt(interview: Interview) -> None:
-    messages = interview.get("input.messages", list)
-    message = "What's the user prompt for this eval case?"
-    prompt = interview.ask(
-        Text("Prompt", message, prompt_of(interview.record), hint=_NEW_LINE, required=True)
-    )
-    last = messages[-1] if messages and isinstance(messages[-1], dict) else {}
-    interview.put(
-        "input.messages", [*messages[:-1], last | {"role": "user", "content": prompt.strip()}]
-    )
+    *earlier, last = interview.get("input.messages", list) or [{}]
+
+    def keep(prompt: str) -> None:
+        turn = (last if isinstance(last, dict) else {}) | {"role": "user", "content": prompt}
+        interview.put("input.messages", [*earlier, turn])
+
+    message, typed = "What's the user prompt for this eval case?", prompt_of(interview.record)
+    interview.ask_keeping(Text("Prompt", message, typed, hint=_NEW_LINE, required=True), keep)
 
 
 def _category(interview: Interview) -> None:

@@ -50,6 +50,7 @@ def complete(project: Project, ask: Ask, labelling: Labelling, options: Options)
         told |= {"observed"} if candidate.failure_mode else set()
         interview = Interview(project, ask, "golden", record, options, told, labelling.golden_case)
         interview.offered_checks = candidate.other_checks
+    interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]
     added, _ = add_by(interview, Draft.new(project))
     if not options.dry_run:
         queueing.settle(project, candidate.id, "done")

@@ -5,10 +5,11 @@ from typing import Any
 
 from evalwiz.model.jsontext import compact
 from evalwiz.model.paths import get
+from evalwiz.model.text import quoted
 from evalwiz.wizard import tools
 from evalwiz.wizard.asking import ask_each, json_object, whole_number
 from evalwiz.wizard.interview import Interview, Step
-from evalwiz.wizard.questions import Text
+from evalwiz.wizard.questions import Option, Pick, Text
 
 _LIST_HINT = "One at a time; Enter on an empty line ends the list"
 _SPEAKERS = {"user": "the user", "assistant": "the agent"}
@@ -21,8 +22,13 @@ def _texts(check: str, label: str, name: str, message: str) -> Step:
         return Text(name, message, default, hint=_LIST_HINT)
 
     def run(interview: Interview) -> None:
-        texts = ask_each(interview.ask, interview.texts(interview.check(check)), question)
-        interview.put(interview.check(check), [text for text in texts if text])
+        path = interview.check(check)
+        if kept := interview.texts(path):
+            options = [Option(text, quoted([text])) for text in kept]
+            kept = interview.ask(
+                Pick("Kept", "Which of these stay? New ones come next.", options, kept)
+            )
+        interview.put(path, kept + [text for text in ask_each(interview.ask, [], question) if text])
 
     return Step(check, label, run)
 
@@ -53,7 +59,8 @@ def _earlier_turns(interview: Interview) -> None:
             turns.append({"role": "assistant" if after_user else "user"})
         speaker = _SPEAKERS.get(turns[at].get("role"), "the system")
         message = f"Earlier turn {at + 1}: what did {speaker} say?"
-        return Text(f"Turn {at + 1}", message, default, hint=_LIST_HINT)
+        hint = "Edit this turn, or clear it to drop it" if default else _LIST_HINT
+        return Text(f"Turn {at + 1}", message, default, hint=hint)
 
     said = ask_each(interview.ask, [turn["content"] for turn in turns], question)
     history = [turn | {"content": text} for turn, text in zip(turns, said, strict=False) if text]

@@ -9,7 +9,9 @@ from tempfile import TemporaryDirectory
 
 from evalwiz.model.jsontext import Record, indented, parse_file
 from evalwiz.model.problems import EvalwizError, Problem, errors
+from evalwiz.model.secrets import mask
 from evalwiz.project import read_text
+from evalwiz.report.console import say
 from evalwiz.report.failure import show_failure
 from evalwiz.wizard.interview import Interview
 from evalwiz.wizard.questions import Option, Select
@@ -25,7 +27,7 @@ _AFTER_A_FAULT = Select(
 
 def edit_as_json(interview: Interview, shown: Record) -> None:
     """An edit is taken only once it is well-formed; until then its text is kept."""
-    text = original = indented(shown).decode()
+    text = indented(shown).decode()
     while True:
         try:
             text = _edited(text)
@@ -33,12 +35,16 @@ def edit_as_json(interview: Interview, shown: Record) -> None:
             return
         except EvalwizError as error:
             show_failure(error)
-        if text == original or interview.ask(_AFTER_A_FAULT) == "drop":
-            return
+        try:
+            if interview.ask(_AFTER_A_FAULT) == "drop":
+                return
+        except KeyboardInterrupt:  # A draft can hold only a record, so the screen keeps the text.
+            say("Your edit, which is not in the draft:\n", mask(text), err=True)
+            raise
 
 
 def _record_in(text: str, shown: Record, interview: Interview) -> Record:
-    record, draft = parse_file(text.encode(), "the edit"), interview.record
+    record, draft = parse_file(text.encode(), "case.json"), interview.record
     if not isinstance(record, dict):
         raise EvalwizError(problems=[Problem("schema", "The edit must be one JSON object, in { }")])
     for name in _DERIVED:  # What was only shown, and left alone, goes on following the rest.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ from evalwiz.wizard.questions import Option, Pick, Text
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
 
+_FILE_NAME = r"(?!\w+://)\S+\.(txt|jsonl?|log|md|out)"
 _ANOTHER = Option("another", "a check of my own")
 
 
@@ -91,6 +93,8 @@ def _output_from(answer: str) -> Any:
             if os.path.getsize(name) > MAX_RECORD_BYTES:
                 raise ValueError("file is past the limit of 4 MB")
             answer = read_text(Path(name))
+        elif re.fullmatch(_FILE_NAME, name):
+            raise ValueError('file does not exist. For that very text, type {"text": "..."}')
         return as_output_object(answer) or answer.strip()
     except (EvalwizError, OSError) as error:
         raise ValueError(f"cannot be read: {error}") from None
@@ -132,6 +136,7 @@ def _own_checks(interview: Interview) -> None:
     message = "Add a check that a fixed agent would pass?"
     while menu(interview, "Add a check", message, Option("done", "No, go on"), steps):
         message = "Add another check?"
+    interview.answered.add(ADD_CHECK.name)
 
 
 def _labels(interview: Interview) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from evalwiz.intake.inference import Inference
@@ -33,6 +33,8 @@ class Interview:
     """Gives the record to validate, with what a trace supplies."""
     offered_checks: Sequence[Record] = ()
     """The checks that a trace proposes."""
+    seen_tools: Sequence[str] = ()
+    """The tools that a trace called."""
     replacing: str | None = None
     """The id of the stored case, if one is being edited."""
     on_answer: Callable[["Interview"], None] = lambda interview: None
@@ -71,7 +73,18 @@ class Interview:
         default, suggestion = (
             (value, "") if path in self.answered and value else ("", value or suggestion)
         )
-        self.put(path, self.ask(Text(name, message, default, suggestion, **details)).strip())
+        self.ask_keeping(
+            Text(name, message, default, suggestion, **details), partial(self.put, path)
+        )
+
+    def ask_keeping(self, question: Text, keep: Callable[[str], None]) -> None:
+        """Keep the answer or, if the person goes back or stops, what they have typed of it."""
+        try:
+            keep(self.ask(question).strip())
+        except (Back, KeyboardInterrupt) as leaving:
+            if leaving.args and leaving.args[0].strip() and not question.objection(leaving.args[0]):
+                keep(leaving.args[0])
+            raise
 
     def ask_keyword(
         self,

@@ -4,6 +4,7 @@ Questionary's own checkbox is not used: when its filter matches nothing it shows
 Space ticks a wrong row, and it cannot take a name that is not listed.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from evalwiz.wizard.questions import Option, Pick
@@ -52,13 +53,38 @@ class Picker:
         return range(first, min(count, first + ROWS))
 
     def narrow(self, typed: str) -> None:
-        if typed.strip() != self.typed:
-            self.typed, self.pointer = typed.strip(), 0
+        """A name that a comma or a space has ended, as in a pasted list, is ticked."""
+        *ended, rest = re.split(r"[,;\s]+", typed)
+        for name in filter(None, ended):
+            self.typed, self.pointer = name, 0
+            self._tick_typed()
+        if rest != self.typed:
+            self.typed, self.pointer = rest, 0
 
     def move(self, rows: int) -> None:
         self.pointer = (self.pointer + rows) % max(len(self.matches), 1)
 
-    def toggle(self) -> None:
+    def space(self) -> None:
+        """Space toggles a row. After a whole name it only ends the name, which stays ticked."""
+        if self.matches and self.matches[self.pointer].label.casefold() == self.typed.casefold():
+            self._tick_typed()
+        else:
+            self._toggle()
+
+    def answer(self) -> list[str] | None:
+        """What is ticked, with the row that was typed for. None if that matches nothing."""
+        if self.typed and not self.matches:
+            return None
+        if self.typed:
+            self._tick_typed()
+        return self.ticked
+
+    def _tick_typed(self) -> None:
+        if self.matches and self.matches[self.pointer].value in self.ticked:
+            self.ticked.remove(self.matches[self.pointer].value)
+        self._toggle()
+
+    def _toggle(self) -> None:
         """Tick or untick the row pointed at, then show the whole list again."""
         if not self.matches:
             return
@@ -71,11 +97,3 @@ class Picker:
         if option not in self.options:
             self.options.append(option)
         self.typed, self.pointer = "", self.options.index(option)
-
-    def answer(self) -> list[str] | None:
-        """What is ticked, with the row that was typed for. None if that matches nothing."""
-        if self.typed and not self.matches:
-            return None
-        if self.typed and self.matches[self.pointer].value not in self.ticked:
-            self.toggle()
-        return self.ticked

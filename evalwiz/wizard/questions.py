@@ -77,4 +77,4 @@ class Pick:
 
 Question = Text | Select | Pick
 Ask = Callable[[Question], Any]
-"""Gives the answer, or raises Back, or KeyboardInterrupt."""
+"""Gives the answer. Or it raises Back or KeyboardInterrupt, whose argument is any text typed."""

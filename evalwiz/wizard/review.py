@@ -15,6 +15,7 @@ from evalwiz.model.problems import Problem
 from evalwiz.model.secrets import mask
 from evalwiz.model.text import listed
 from evalwiz.model.validation import read_case
+from evalwiz.model.vocabulary import nearest
 from evalwiz.project import shown
 from evalwiz.report import preview
 from evalwiz.wizard import editor, golden
@@ -24,6 +25,7 @@ from evalwiz.wizard.questions import Back, Option, Select
 SAVE = Option("save", "Save")
 SAVE_AND_ADD = Option("another", "Save and add another")
 CANCEL = Option("cancel", "Cancel")
+_ADD_CHECK = Option("check", "Add a check")
 _EDIT = (Option("field", "Edit a field"), Option("json", "Edit as JSON in $EDITOR"))
 
 
@@ -48,9 +50,12 @@ def review(
             *([SAVE_AND_ADD] if saving and offer_another else []),
             CANCEL,
         ]
+        message = "Save this case?" if saving else "This cannot be saved yet. What now?"
+        urge_check = _ADD_CHECK in options and golden.ADD_CHECK.name not in interview.answered
+        default = _ADD_CHECK.value if urge_check and saving else None
         try:
-            message = "Save this case?" if saving else "This cannot be saved yet. What now?"
-            choice = interview.ask(Select("Preview", message, options, is_menu=True, is_final=True))
+            question = Select("Preview", message, options, default, is_menu=True, is_final=True)
+            choice = interview.ask(question)
         except Back:
             conduct(interview, steps, from_last=True)
             continue
@@ -66,15 +71,24 @@ def _remedies(verdict: Verdict, validator: Validator, *, refusals: bool) -> Iter
     if "credential" in rules:
         yield Option("mask", "Mask the credentials")
     if refusals and "unknown-tool" in rules and verdict.case:
+        if meant := _meant_tools(verdict.case, validator):
+            yield Option("rename", f"Use {listed(meant.values(), 3)} for {listed(meant, 3)}")
         names = listed(validator.tools.unknown(verdict.case), 3)
         yield Option("tools", f"Add {names} to tools.json")
     if rules & {"not-caught", "prose-match"}:
-        yield Option("check", "Add a check")
+        yield _ADD_CHECK
 
 
 def _mend(choice: str, interview: Interview, verdict: Verdict, editable: Sequence[Step]) -> None:
     if choice == "mask":
         interview.record = mask(interview.record)
+    elif choice == "rename" and verdict.case:
+        meant = _meant_tools(verdict.case, interview.validator())
+        for path in map(interview.check, ("tools_called", "tools_not_called", "tools_succeed")):
+            if interview.has(path):
+                interview.put(path, [meant.get(name, name) for name in interview.texts(path)])
+        for call in interview.get(interview.check("tool_args"), list):
+            call["name"] = meant.get(call["name"], call["name"])
     elif choice == "tools" and verdict.case:
         names = (*interview.options.new_tools, *interview.validator().tools.unknown(verdict.case))
         interview.options = replace(interview.options, new_tools=names)
@@ -84,6 +98,15 @@ def _mend(choice: str, interview: Interview, verdict: Verdict, editable: Sequenc
         menu(interview, "Edit", "Which field?", Option("done", "None, go back"), editable)
     else:
         editor.edit_as_json(interview, verdict.record or interview.record)
+
+
+def _meant_tools(case: Case, validator: Validator) -> dict[str, str]:
+    """The unknown tools that are a slip or two from a known one, each with that one."""
+    guesses = {
+        name: nearest(name, validator.tools.names, edits=2)
+        for name in validator.tools.unknown(case)
+    }
+    return {name: guess for name, guess in guesses.items() if guess}
 
 
 def _show(interview: Interview, verdict: Verdict, validator: Validator) -> None:

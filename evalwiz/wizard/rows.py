@@ -40,8 +40,11 @@ def pick_rows(picker: Picker, width: int) -> StyleAndTextTuples:
         text += [(f"{style} bold" if pointed else style, part) for style, part, *_ in row]
         text.append(("", "\n"))
     labels = _labels(picker.options, picker.ticked)
-    more = f"{len(matches) - len(window)} more · " if len(matches) > len(window) else ""
-    status = "nothing matches" if picker.typed and not matches else f"{more}ticked: {labels}"
+    status = f"ticked: {labels}" if labels else "nothing ticked; Enter skips this"
+    if picker.typed:
+        status = "Enter takes this row" if matches else "nothing matches"
+    if len(matches) > len(window):
+        status = f"{len(matches) - len(window)} more · {status}"
     return [*text, (_DIM, f"   {_fit(status, width - 4)}")]
 
 
@@ -51,14 +54,14 @@ def show_answer(question: Question, answer: Any) -> None:
     elif isinstance(question, Select):
         summary = "" if question.is_menu else _labels(question.options, [answer])
     else:
-        summary = _labels(question.options, answer)
+        summary = _labels(question.options, answer) or "(not checked)"
     if summary:
         say(("✓ ", "green"), (f"{question.name}: ", "dim"), excerpt(summary, 140), hang=2, err=True)
 
 
 def _labels(options: Sequence[Option], values: Sequence[str]) -> str:
     labels = {option.value: option.label for option in options}
-    return ", ".join(labels.get(value, value) for value in values) or "none"
+    return ", ".join(labels.get(value, value) for value in values)
 
 
 def _columns(options: Sequence[Option], width: int) -> list[StyleAndTextTuples]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import questionary
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import to_filter
 from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bindings
@@ -14,8 +15,9 @@ from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output import create_output
 
 from evalwiz.model.text import excerpt, visible
+from evalwiz.report.console import say
 from evalwiz.wizard import rows
-from evalwiz.wizard.picker import Picker
+from evalwiz.wizard.picker import ROWS, Picker
 from evalwiz.wizard.questions import Back, Pick, Question, Select, Text
 
 _STYLE = questionary.Style.from_dict(
@@ -28,6 +30,7 @@ _STYLE = questionary.Style.from_dict(
         "cursor-line": "bold nounderline",
     }
 )
+_MOVES = {"up": -1, "down": 1, "c-p": -1, "c-n": 1, "pageup": -ROWS, "pagedown": ROWS}
 
 
 class Terminal:
@@ -48,7 +51,13 @@ class Terminal:
             widget = self._pick(question, keys)
         app = widget.application
         app.key_bindings = merge_key_bindings([app.key_bindings or KeyBindings(), keys])
-        answer = widget.unsafe_ask()
+        try:
+            answer = widget.unsafe_ask()
+        except (Back, KeyboardInterrupt) as leaving:
+            leaving.args = (app.current_buffer.text,) if isinstance(question, Text) else ()
+            if isinstance(leaving, Back):
+                say(("↩ back", "dim"), err=True)
+            raise
         if isinstance(question, Text) and not answer.strip():
             answer = question.suggestion
         rows.show_answer(question, answer)
@@ -98,6 +107,7 @@ class Terminal:
         for window in widget.application.layout.find_all_windows():
             if isinstance(window.content, questionary.prompts.common.InquirerControl):
                 window.cursorline, window.always_hide_cursor = to_filter(True), to_filter(True)
+                _bind_yes_and_no(keys, window.content)
         if question.is_final:
             clear_typeahead(widget.application.input)
             _drop_unread_keys()
@@ -113,7 +123,12 @@ class Terminal:
         widget = questionary.text(**self._frame(question.message, [hint], "\n ›"))
         app = widget.application
         app.layout.current_window.dont_extend_height = to_filter(True)
-        app.current_buffer.on_text_changed += lambda typed: picker.narrow(typed.text)
+
+        def narrow(typed: Buffer) -> None:
+            picker.narrow(typed.text)
+            typed.text = picker.typed
+
+        app.current_buffer.on_text_changed += narrow
         listing = FormattedTextControl(lambda: rows.pick_rows(picker, self._width))
         app.layout = Layout(
             HSplit([app.layout.container, Window(listing)]), app.layout.current_window
@@ -121,7 +136,8 @@ class Terminal:
 
         @keys.add(" ")
         def toggle(event: KeyPressEvent) -> None:
-            picker.toggle()
+            if not any(press.data == "," for press in event.previous_key_sequence):
+                picker.space()
             event.current_buffer.text = picker.typed
 
         @keys.add("enter")
@@ -130,15 +146,7 @@ class Terminal:
             if (answer := picker.answer()) is not None:
                 event.app.exit(result=answer)
 
-        keys.add(",")(lambda event: toggle(event) if picker.typed else None)
-        for key, step in {
-            "up": -1,
-            "down": 1,
-            "c-p": -1,
-            "c-n": 1,
-            "pageup": -8,
-            "pagedown": 8,
-        }.items():
+        for key, step in _MOVES.items():
             keys.add(key)(lambda event, step=step: picker.move(step))
         return widget
 
@@ -159,6 +167,14 @@ class Terminal:
             "output": self._output,
             "erase_when_done": True,
         }
+
+
+def _bind_yes_and_no(
+    keys: KeyBindings, listing: questionary.prompts.common.InquirerControl
+) -> None:
+    for at, choice in enumerate(listing.choices):
+        if choice.value in ("yes", "no"):
+            keys.add(choice.value[0])(lambda event, at=at: setattr(listing, "pointed_at", at))
 
 
 def _drop_unread_keys() -> None:

@@ -96,7 +96,11 @@ def _ticked(interview: Interview, path: str, suggested: list[str]) -> list[str]:
 
 def _advice(interview: Interview) -> ToolAdvice:
     category = interview.get("metadata.category", str)
-    return interview.inference.suggester.tools(prompt_of(interview.record), category)
+    advice = interview.inference.suggester.tools(prompt_of(interview.record), category)
+    return advice._replace(
+        ranked=list(dict.fromkeys([*interview.seen_tools, *advice.ranked])),
+        ranked_to_forbid=list(dict.fromkeys([*interview.seen_tools, *advice.ranked_to_forbid])),
+    )
 
 
 def _required(interview: Interview) -> list[str]:

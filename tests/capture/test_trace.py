@@ -149,6 +149,37 @@ def test_private_things_are_masked_but_change_no_verdict(ws):
     assert not [word for word in (MADE_UP_KEY, "a@example.com", "someone") if word in everything]
 
 
+@pytest.mark.parametrize(
+    "private",
+    [
+        "\x1b[34m/home/someone/p",
+        "-I/home/someone",
+        "../home/someone",
+        "C:\\Users\\someone\\a",
+        "someone%40corp.example",
+        "someone@bücher.example",
+    ],
+)
+def test_homes_and_addresses_are_masked_wherever_they_stand(ws, private):
+    assert "someone" not in ws("trace", trace(ws, tool(error="no"), answer=private), "--json").out
+
+
+def test_from_the_queue_a_check_on_what_was_not_kept_is_not_said_to_catch_anything(ws):
+    path = trace(ws, tool(error="card expired"), answer="Sent to a@corp.example")
+    [candidate] = ws("trace", path, "--json").json["candidates"]
+    labels = with_checks(
+        output_contains=["corp"], tool_args=[{"name": "refund", "arguments": {"order": 7}}]
+    )
+    ran = ws("trace", candidate["id"], "--json", stdin=labels)
+    assert (ran.json["gate"]["cases"][0]["status"], "Nothing shows" in ran.err) == ("error", True)
+
+
+def test_anyway_captures_each_later_turn_of_one_trace(ws):
+    later = {"name": "agent", "input": "And order 8?", "output": "No."}
+    for spans in ([], [later]):
+        assert ws("trace", trace(ws, *spans), "--anyway", "--json", stdin=LABELS).json["added"]
+
+
 def test_pick_chooses_among_failures(ws):
     path = trace(ws, tool("find", "slow"), tool("find"), tool(error="card expired"))
     ran = ws("trace", path, "--json")

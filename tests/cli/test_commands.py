@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from evalwiz.cli.main import cli
-from tests.support import EVALWIZ, REPOSITORY, case
+from tests.support import EVALWIZ, MADE_UP_KEY, REPOSITORY, case
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
 WEATHER = {"name": "weather", "description": "The forecast"}
@@ -89,7 +89,7 @@ def test_further_pages_of_tools_join_the_list(ws):
         "nextCursor"
         in ws("init", "--tools", ws.write("../1.json", {"tools": [WEATHER], "nextCursor": "2"})).err
     )
-    ws("init", "--tools", ws.write("../2.json", ["weather", "bash"]))
+    ws("init", "--tools", ws.write("../2.txt", "weather\r\nbash\r\n"))
     assert ws.read("tools.json") == [WEATHER, {"name": "bash"}]
 
 
@@ -133,6 +133,12 @@ def test_suggest_answers_each_line(ws):
     )
     assert (second["category"], second["tools_called"]) == ("refusal", [])
     assert "stdin:1" in ws("suggest", stdin="hello").err
+
+
+def test_a_wrong_flag_gives_json_when_asked_and_repeats_no_credential(ws):
+    ran = ws("run", "--timeout", MADE_UP_KEY, "--json")
+    assert (ran.code, "--timeout" in ran.json["error"]) == (2, True)
+    assert MADE_UP_KEY not in ran.out + ran.err
 
 
 def test_a_closed_pipe_is_not_a_finding(ws):

@@ -149,3 +149,10 @@ def test_nested_keys_calls_and_conversations(preview):
     assert first["expected"] == {"tools_called": ["pay", "query"], "tool_args": calls[:1]}
     assert first["metadata"]["imported"] == {"expect.latency": 2, "env": {"tool": "x"}}
     assert second["expected"] == {"output_not_contains": ["a\nb"]}
+
+
+def test_a_misspelled_check_is_not_quietly_left_unused(load):
+    ran = load(
+        "a.json", {"prompt": "Hi", "rubric": "Greets.", "tool_not_called": ["bash"]}, "--yes"
+    )
+    assert (ran.code, "tools_not_called" in ran.err) == (2, True)

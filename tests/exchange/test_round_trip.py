@@ -14,7 +14,7 @@ ODD = [*"='+-@\"\\,;|\t\r\n\0\ufeff\u2028余 [{", "007", "none", '["a"]', "[]", 
 pieces = st.lists(st.sampled_from(ODD) | st.text(max_size=4), min_size=1, max_size=4)
 texts = pieces.map("".join).filter(lambda text: text.strip())
 names = st.lists(
-    texts.map(str.strip).filter(lambda name: not set(name) & set("\n*")),
+    texts.map(str.strip).filter(lambda name: not set(name) & set("\n*,")),
     min_size=1,
     max_size=3,
     unique=True,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import case, golden
+from tests.support import MADE_UP_KEY, case, golden
 
 GOOD, BAD = {"text": "ok", "tool_calls": ["query"]}, {"text": "ok", "tool_calls": []}
 GOLDEN_ID = "2026-06-01-hook-exit-code-ignored"
@@ -202,6 +202,19 @@ def test_case_text_stays_text_in_every_report(ws):
         f'  - `` output-contains: the answer lacks "{shown}" ``'
         in (ws.root / "report.md").read_text()
     )
+
+
+def test_no_report_repeats_a_credential_from_another_harness(ws):
+    ws.write("golden.jsonl", [golden(id="g", expected="ok", metadata={})])
+    ws.output("g", f"my {MADE_UP_KEY}")
+    ws("accept")
+    ran = [ws("gate", "--json", "--junit", "j", "--markdown", "m"), ws("show", "g", "--json")]
+    assert MADE_UP_KEY not in f"{ran}{(ws.root / 'j').read_text()}{(ws.root / 'm').read_text()}"
+
+
+def test_a_report_is_never_written_over_the_suite(suite):
+    before = suite.snapshot()
+    assert (suite("gate", "--junit", "evals/cases.jsonl").code, suite.snapshot()) == (2, before)
 
 
 def test_long_lists_are_cut_with_a_count(ws):

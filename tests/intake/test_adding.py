@@ -129,6 +129,7 @@ REFUSALS = {
         "cannot pass",
     ),
     "a pattern": (expecting(tools_not_called=["mcp__*"]), "not patterns"),
+    "a list in a name": (expecting(tools_called=["query, bash"]), "give each alone"),
     "repeated key": ('{"input":"a","input":"b"}', 'repeats the JSON key "input"'),
     "unknown tool": (expecting(tools_called=["qurey"]), "the nearest is query"),
     "misspelled field": (
@@ -245,6 +246,12 @@ def test_made_up_keys_can_be_allowed_and_harmless_ids_need_no_leave(ws):
         "eyJ" + ".".join(["abcdefgh12"] * 3),
         "postgres://app:s3cr3t@db/prod",
         "-----BEGIN RSA PRIVATE KEY-----\nMIIB",
+        "\x1b[1mghp_" + "Zx9" * 12,
+        f"?q=a%20{MADE_UP_KEY}",
+        "OPENAI_API_KEY  = " + "9f8e7d6c" * 3,
+        {"Authorization": "Token " + "9f8e7d6c" * 3},
+        {"password": "correcthorse"},
+        {"token": "9f8e7d6c" * 3},
         {"api_key": "9f8e7d6c" * 4},
     ],
 )
@@ -267,6 +274,16 @@ def test_without_a_tool_list_a_likely_typo_only_warns(ws):
     ran = ws("add", stdin=expecting(tools_called=["add_transaction", "weather"]))
     assert ran.code == 0
     assert ran.err.count("did you mean") == 1
+
+
+def test_a_golden_cases_metadata_is_free_form(ws):
+    assert ws("add", stdin=golden(metadata={"gen_ai.request.model": "x"})).code == 0
+
+
+def test_records_that_differ_only_in_their_filing_are_told_apart(ws):
+    batch = [NEW | {"metadata": {"notes": note}} for note in "aba"]
+    report = ws("add", "--json", stdin=[*batch, NEW]).json
+    assert (len(report["added"]), report["unchanged"]) == (2, report["added"][:1] * 2)
 
 
 def test_the_teams_schema_must_hold_too(ws):

@@ -149,6 +149,12 @@ def test_rate_limits_and_timeouts_are_retried(ws, model, trouble):
     assert (judged(ws).json["counts"]["pass"], len(model.requests)) == (1, len(trouble) + 1)
 
 
+def test_an_answer_that_mentions_a_verdict_can_still_be_judged(ws, model):
+    ws.output("c1", "The verdict is in, ok")
+    model.replies = ['{"reason": "ok", "verdict": "pass"}']
+    assert judged(ws).json["counts"]["pass"] == 1
+
+
 def test_a_model_that_takes_no_temperature_is_asked_without_one(ws, model):
     model.replies = [400, PASS]
     assert judged(ws).code == 0

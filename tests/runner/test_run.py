@@ -1,4 +1,5 @@
 import json
+import math
 import shlex
 import signal
 import subprocess
@@ -78,6 +79,21 @@ def all_ended(ws):
             prints(ANSWER) + "; raise KeyError('boom')",
             {"error": "it exited with code 1: KeyError: 'boom'"},
         ),
+        (
+            "sys.exit('Error: no module\\n  at main\\nNode.js v20')",
+            {"error": "it exited with code 1: Error: no module"},
+        ),
+        (
+            prints(
+                {
+                    "text": "\ud83d",
+                    "tool_calls": [{"name": "q", "result": math.nan}],
+                    "error": "crashed",
+                }
+            ),
+            {"text": "?", "tool_calls": [{"name": "q", "result": "nan"}], "error": "crashed"},
+        ),
+        (prints({"text": None, "tool_calls": None}), {"error": "its output is empty"}),
         ("os.kill(os.getpid(), 9)", {"error": "it was killed by signal 9"}),
         ("print()", {"error": "it printed nothing"}),
         (

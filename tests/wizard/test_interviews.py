@@ -183,6 +183,16 @@ def test_a_new_tool_joins_the_list_only_on_save(ws, person, tools):
     assert sorted(ws("suggest", "x", "--json").json["ranked_tools"]) == ["export", "query"]
 
 
+def test_a_slip_in_a_tools_name_is_corrected_by_default(ws, person):
+    ws.write("tools.json", ["query"])
+    person.says(Calls=["qurey"])
+    ws("add", "Hi")
+    assert (ws.records()[0]["expected"], ws.read("tools.json")) == (
+        {"tools_called": ["query"]},
+        ["query"],
+    )
+
+
 def test_save_and_add_another_learns_from_the_first(ws, person):
     person.says(
         Calls=(["query"],),

@@ -82,6 +82,29 @@ def test_shift_tab_goes_back_and_ctrl_c_leaves_a_draft_to_resume(ws):
     assert not list(ws.evals.glob(".evalwiz/draft*"))
 
 
+@pytest.mark.parametrize("keys", ["query, bash", "query bash", "\x1b[200~query,\nbash\x1b[201~"])
+def test_a_list_of_tools_is_taken_as_it_is_typed_or_pasted(ws, keys):
+    ws("init", "--example")
+    terminal = Terminal("add", PROMPT).answer("What does this case test?")
+    assert finish(terminal.answer("ticked: query", keys).answer("must NOT be called?")) == 0
+    assert ws.records()[-1]["expected"]["tools_called"] == ["query", "bash"]
+
+
+def test_half_typed_text_survives_going_back_and_stopping(ws):
+    terminal = Terminal("add", PROMPT, "--category", "reasoning", "--tool", "query")
+    terminal.answer("must NOT be called?").wait("correct response?").send("Half").wait("Half")
+    terminal.send(SHIFT_TAB).answer("must NOT be called?").wait("› Half").send("\t of it")
+    assert terminal.wait("of it").send(CTRL_C).exit_code() == 130
+    assert finish(Terminal("add").answer("unfinished draft"), rubric="") == 0
+    assert ws.records()[0]["expected"]["rubric"] == "Half of it"
+
+
+def test_y_answers_a_confirmation(ws):
+    ws("add", "Hi", "--id", "abc", "--rubric", "x", "--yes")
+    assert Terminal("remove", "abc").answer("Remove abc", "y").exit_code() == 0
+    assert ws.records() == []
+
+
 def test_keys_typed_ahead_do_not_save(ws):
     terminal = (
         Terminal("add", PROMPT, "--tool", "query").wait("What does this case test?").send("\r" * 9)

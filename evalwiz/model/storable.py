@@ -1,0 +1,30 @@
+"""Data that other programs wrote, made fit to store as strict JSON."""
+
+import math
+from typing import Any
+
+
+def encodable(text: str) -> str:
+    """The text with `?` for each lone surrogate, which UTF-8 cannot hold."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text
+
+
+def storable(value: Any, depth: int = 30) -> Any:
+    """A copy that can be written as strict JSON. What lies too deep becomes `…`."""
+    if isinstance(value, str):
+        return encodable(value)
+    if not depth:
+        return "…"
+    if isinstance(value, dict):
+        return {encodable(str(key)): storable(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable(item, depth - 1) for item in value]
+    if isinstance(value, set):
+        return sorted(storable(list(value), depth), key=repr)
+    if value is None or isinstance(value, int) or (type(value) is float and math.isfinite(value)):
+        return value
+    return str(value)
