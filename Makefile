@@ -27,11 +27,13 @@ bench: .venv/installed-dev .venv-peer/installed  ## Time evalwiz beside pydantic
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q evalwiz
 	touch $@
 
 .venv/installed-dev: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/python -m compileall -q evalwiz
 	touch $@ .venv/installed
 
 .venv-peer/installed:

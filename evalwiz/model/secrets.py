@@ -35,7 +35,7 @@ _CREDENTIALS = (
     r"(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
     rf"(?:(?<![A-Za-z0-9])|{_AFTER_CODE})"
     rf"(?:(?P<api_key>{'|'.join(_PROVIDER_KEYS)})|"
-    r"(?<![_-])(?P<jwt>eyJ(?:[\w-]{8,}+\.){2}[\w-]{8,}))",
+    r"(?<![_-])(?P<jwt>eyJ[\w-]{8,500}+\.[\w-]{8,}+\.[\w-]{8,}))",
     rf"[Bb]earer (?P<bearer_token>(?:{_HAS_DIGIT}|(?=[a-zA-Z]{{24}}))[\w.~+/-]{{16,}}=*)",
     rf"[Aa]uthorization{_IS}(?:Basic|Token|token) (?P<authorization>[\w+/-]{{8,}}=*)",
     r"://[^\s/:@]{0,64}:(?P<url_password>(?![$<{*\[])[^\s/]{1,128})@",
