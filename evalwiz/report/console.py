@@ -45,7 +45,10 @@ def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None
     from rich.text import Text
 
     screen = console(err=err)
-    lines = styled(*parts).wrap(screen, max(screen.width - indent - hang, 10), overflow="fold")
+    line, width = styled(*parts), max(screen.width - indent - hang, 10)
+    lines = line.wrap(screen, width, overflow="fold")
+    if len(lines) > 1 and len(lines[0].plain.strip()) == 1:  # A mark stays with its long id.
+        lines = line.divide(range(width + hang, len(line), width))
     for number, line in enumerate(lines):
         line.rstrip()
         screen.print(Text(" " * (indent + (hang if number else 0))) + line, soft_wrap=True)

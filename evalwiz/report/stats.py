@@ -21,12 +21,8 @@ def show(stats: Stats) -> None:
         "Failure mode": modes,
         "Status": statuses,
     }
-    console().print(
-        Columns(
-            [_chart(title, counts) for title, counts in charts.items() if any(counts.values())],
-            padding=(0, 3),
-        )
-    )
+    drawn = [_chart(title, counts) for title, counts in charts.items() if any(counts.values())]
+    console().print(Columns(drawn, padding=(0, 3)))
     if stats.count:
         shares = ", ".join(
             f"{count / stats.count:.0%} {way}" for way, count in stats.graded_by.items()
@@ -46,9 +42,9 @@ def show(stats: Stats) -> None:
 def _chart(title: str, counts: dict[str, int]) -> Table:
     table = Table(title, "", "", box=None, padding=(0, 1, 0, 0), pad_edge=False)
     table.columns[0].overflow, table.columns[1].justify = "fold", "right"
-    most = max(counts.values())
+    most, longest = max(counts.values()), min(_BAR, max(console().width - 36, 3))
     for label, count in counts.items():
-        bar = "█" * max(round(_BAR * count / most), 1) if count else ""
+        bar = "█" * max(round(longest * count / most), 1) if count else ""
         table.add_row(
             styled(f"  {label}"), f"{count:,}", styled((bar, STATUS_STYLES.get(label, "blue")))
         )
