@@ -6,7 +6,6 @@ from functools import cached_property
 
 from evalwiz.grading.proposals import Proposal, fails, proposals, with_items
 from evalwiz.model.candidate import Candidate
-from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record, digest
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.records import Output
@@ -141,19 +140,11 @@ def incidents(traces: list[Trace], file: str) -> list[Incident]:
     return [incident for _, incident in found]
 
 
-def pick_incident(
-    traces: list[Trace], file: str, pick: int | None, anyway: bool, kind: Kind | None
-) -> tuple[list[Incident], Incident]:
-    """A file's failures, and the one to capture: by number, else the highest ranked.
-
-    `anyway` takes the last turn instead. So does a behaviour case, which needs no failure.
-    """
-    found = incidents(traces, file)
-    if (anyway and not pick) or (kind == "behaviour" and not found):
-        return found, Incident(traces[-1], None, file)
+def picked(found: list[Incident], number: int, file: str) -> Incident:
+    """The failure of this rank, from 1."""
     if not found:
         remedy = "To capture wrong behaviour that raised no error, add --anyway."
         raise EvalwizError(f"Nothing failed in {file}. {remedy}")
-    if pick and pick > len(found):
+    if number > len(found):
         raise EvalwizError(f"{file} has {counted(len(found), 'failure')}; --pick one of those.")
-    return found, found[(pick or 1) - 1]
+    return found[number - 1]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from evalwiz.capture.incidents import incidents
+from evalwiz.capture.incidents import Incident, incidents
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.jsontext import Record
 from evalwiz.model.problems import EvalwizError, Problem, warning
@@ -23,6 +23,7 @@ class Mined:
     """One for each distinct failure, the most repeated first."""
     traces: list[Record] = field(default_factory=list)
     """What the caller chose to keep of each trace."""
+    count: int = 0
     not_traces: int = 0
     warnings: list[Problem] = field(default_factory=list)
 
@@ -46,7 +47,9 @@ def files_below(folder: Path) -> list[Path]:
 
 
 def mine(
-    files: list[Path], keep: Callable[[Trace], Record], on_file: Callable[[int], None]
+    files: list[Path],
+    keep: Callable[[list[Trace], list[Incident]], list[Record]],
+    on_file: Callable[[int], None],
 ) -> Mined:
     """Only one file is in memory at a time. `on_file` hears how many failures are known so far."""
     mined = Mined()
@@ -60,8 +63,10 @@ def mine(
             mined.warnings.append(warning("unread-trace", str(error)))
         else:
             mined.warnings += reading.warnings
-            mined.traces += map(keep, reading.traces)
-            for incident in incidents(reading.traces, path.name):
+            found = incidents(reading.traces, path.name)
+            mined.count += len(reading.traces)
+            mined.traces += keep(reading.traces, found)
+            for incident in found:
                 if (signature := incident.signature) not in groups:
                     groups[signature] = incident.candidate(), {}
                 groups[signature][1][incident.id] = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evalwiz.capture import mining, queueing
-from evalwiz.capture.incidents import pick_incident
+from evalwiz.capture.incidents import Incident, incidents, picked
 from evalwiz.capture.labels import Labelling
 from evalwiz.cli import common
 from evalwiz.intake.options import Options
@@ -31,9 +31,14 @@ class Tracing:
     def file(self, path: Path, pick: int | None, anyway: bool) -> int:
         reading = read_file(path)
         say_problems(reading.warnings)
-        traces = list(map(view.trace_json, reading.traces)) if self.as_json else []
+        found = incidents(reading.traces, path.name)
+        traces = view.traces_json(reading.traces, found) if self.as_json else []
         common.on_failure_json(traces=traces, candidates=[])
-        found, incident = pick_incident(reading.traces, path.name, pick, anyway, self.options.kind)
+        # A behaviour case needs no failure.
+        if (anyway and not pick) or (self.options.kind == "behaviour" and not found):
+            incident = Incident(reading.traces[-1], None, path.name)
+        else:
+            incident = picked(found, pick or 1, path.name)
         view.show_others(found, incident)
         flags = ["--pick", str(pick)] if pick else ["--anyway"] if anyway else []
         labelling = Labelling(incident.candidate(), self.project.settings, incident.output)
@@ -64,7 +69,7 @@ class Tracing:
 
     def folder(self, folder: Path) -> int:
         files = mining.files_below(folder)
-        keep = view.trace_json if self.as_json else lambda _: {}
+        keep = view.traces_json if self.as_json else lambda traces, found: []
         with progress("Reading", len(files)) as advance:
             mined = mining.mine(files, keep, lambda found: advance(counted(found, "failure")))
         say_problems(mined.warnings)

@@ -77,7 +77,7 @@ def _hide(found: re.Match[str]) -> str:
 
 def _is_plain(text: str) -> bool:
     """Whether no shape can be in the text. Most is plain, and this is far quicker to tell."""
-    return len(max(text.split(), key=len, default="")) < 16 and not _SHORT_SIGNS.search(text)
+    return max(map(len, text.split()), default=0) < 16 and not _SHORT_SIGNS.search(text)
 
 
 def _masked_text(name: str, text: str, homes: bool, emails: bool) -> str:

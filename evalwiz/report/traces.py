@@ -13,7 +13,6 @@ from evalwiz.model.secrets import mask_personal
 from evalwiz.model.text import counted, excerpt
 from evalwiz.model.trace import Trace
 from evalwiz.report.console import say
-from evalwiz.traces.failures import failures
 
 _MOST_ROWS = 8
 _STANDINGS = {
@@ -24,18 +23,24 @@ _STANDINGS = {
 }
 
 
-def trace_json(trace: Trace) -> Record:
-    view = {
-        "id": trace.id,
-        "format": trace.format,
-        "prompts": trace.prompts,
-        "tool_calls": output_of(trace.turns)["tool_calls"],
-        "failures": [
-            {"tool": f.tool, "message": f.message, "kind": f.kind, "repeats": f.repeats}
-            for f in failures(trace)
-        ],
-    }
-    return dict(mask_personal(view))
+def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
+    """`found` are the incidents in these traces."""
+    failures: dict[int, list[Record]] = {id(trace): [] for trace in traces}
+    for incident in found:
+        if one := incident.failure:
+            view = {"tool": one.tool, "message": one.message, "kind": one.kind}
+            failures[id(incident.trace)].append(view | {"repeats": one.repeats})
+    views = [
+        {
+            "id": trace.id,
+            "format": trace.format,
+            "prompts": trace.prompts,
+            "tool_calls": output_of(trace.turns)["tool_calls"],
+            "failures": failures[id(trace)],
+        }
+        for trace in traces
+    ]
+    return list(mask_personal(views))
 
 
 def as_json(traces: list[Record], found: Sequence[tuple[Candidate, Standing]]) -> Record:
@@ -84,7 +89,7 @@ def show_candidates(found: Sequence[tuple[Candidate, Standing]], most: int = 10)
 
 def what_was_read(mined: Mined) -> str:
     skipped = f", and skipped {counted(mined.not_traces, 'other file')}" if mined.not_traces else ""
-    return f"Read {counted(len(mined.traces), 'trace')}{skipped}."
+    return f"Read {counted(mined.count, 'trace')}{skipped}."
 
 
 def show_mined(mined: Mined, found: Sequence[tuple[Candidate, Standing]]) -> None:
