@@ -12,7 +12,7 @@ from evalwiz.intake.options import Options
 from evalwiz.lint import faults
 from evalwiz.model import jsontext
 from evalwiz.model.case import Case, Kind, kind_of
-from evalwiz.model.fields import meant, nearest_field, own_fields, parts_of
+from evalwiz.model.fields import IF_YOUR_OWN, meant, nearest_field, own_fields, parts_of
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
 from evalwiz.model.problems import NOWHERE, Place, Problem, errors, warning
@@ -26,6 +26,8 @@ from evalwiz.project import TEAM_SCHEMA, Project
 from evalwiz.store.stored import Stored
 
 _UNNUMBERED = "0"
+"""Stands for the id until the record is known to be valid enough to make one from."""
+_LEAK_REMEDY = "take it out or, if it is made up, use --allow-secrets"
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,7 @@ class Validator:
         self, project: Project, stored: Stored, options: Options, replacing: str | None = None
     ) -> None:
         """`replacing` is the id of a stored case that the record is to take the place of."""
-        self._project, self._allow_secrets, self._replacing = (
-            project,
-            options.allow_secrets,
-            replacing,
-        )
+        self._project, self._options, self._replacing = project, options, replacing
         self.known = Known(stored, project.settings)
         self.tools = faults.ToolIndex([*project.tools, *map(Tool, options.new_tools)])
         self._inference = Inference(project, stored)
@@ -86,10 +84,8 @@ class Validator:
                 "give another id, or use `evalwiz edit`"
             )
             problems.append(Problem("repeated-id", message, "id"))
-        if not self._allow_secrets:
-            problems += faults.leaks(
-                record, "take it out or, if it is made up, use --allow-secrets"
-            )
+        if not self._options.allow_secrets:
+            problems += faults.leaks(record, _LEAK_REMEDY)
         problems += self._unheard_of_fields(record, kind)
 
         inferred = self._inference.fill(record, kind)
@@ -106,14 +102,10 @@ class Validator:
 
     def _correct(self, record: Record) -> Iterator[Problem]:
         """Make the corrections that come before a comparison with stored records."""
-        if (
-            record.get("grading") == "rubric"
-            and (right := self._inference.grading(record)) != "rubric"
-        ):
+        right = self._inference.grading(record)
+        if record.get("grading") == "rubric" != right:
             record["grading"] = right
-            yield warning(
-                "grading", f'there is no rubric, so "rubric" is stored as "{right}"', "grading"
-            )
+            yield warning("grading", f'there is no rubric, so it is stored as "{right}"', "grading")
         if "failure_mode" in record and isinstance(record.get("created_at"), str):
             with suppress(ValueError):  # Validation reports it.
                 record["created_at"] = utc_time(record["created_at"])
@@ -123,10 +115,8 @@ class Validator:
             free_form = kind == "golden" and parts_of(path, kind)[0] == "metadata"
             if not free_form and not meant(path, kind) and path not in self.known.own_fields:
                 guess = nearest(path, self.known.own_fields, edits=2) or nearest_field(path, kind)
-                remedy = "If it is your own, list it under `extra_fields` in evalwiz.toml"
-                yield Problem(
-                    "unknown-field", f"is not a field; the nearest is {guess}. {remedy}", path
-                )
+                message = f"is not a field; the nearest is {guess}. {IF_YOUR_OWN}"
+                yield Problem("unknown-field", message, path)
 
     def _faults(self, case: Case) -> Iterator[Problem]:
         if len(jsontext.compact(case.record).encode()) > jsontext.MAX_RECORD_BYTES:
@@ -135,9 +125,8 @@ class Validator:
         yield from faults.ungraded_expectations(case)
         if self._project.tools:
             yield from faults.unknown_tools(case, self.tools)
-            yield from (
-                replace(p, severity="warning") for p in faults.rejected_arguments(case, self.tools)
-            )
+            for problem in faults.rejected_arguments(case, self.tools):
+                yield replace(problem, severity="warning")
         elif self.tools.unknown(case):
             yield from faults.likely_typos(case, self._tools_in_use)
         if case.kind == "golden":
@@ -160,6 +149,4 @@ def _team_schema_faults(schema: Any, record: Record) -> Iterator[Problem]:
             message = f"breaks {TEAM_SCHEMA}: {user_schema.message_of(violation)}"
             yield Problem("team-schema", message, user_schema.field_of(violation))
     except user_schema.BrokenSchema as error:
-        yield Problem(
-            "team-schema", f"{TEAM_SCHEMA} is not a usable JSON Schema: {error}; correct it"
-        )
+        yield Problem("team-schema", f"{TEAM_SCHEMA} is not a usable JSON Schema: {error}")

@@ -23,28 +23,25 @@ def duplicates(cases: Iterable[Case]) -> Iterator[tuple[Case, Problem]]:
     """
     filed: dict[int, tuple[tuple[Case, tuple[str, ...]], ...]] = {}
     for case in cases:
-        words = tuple(
-            w for w in re.findall(r"\w+|[^\w\s.,!?'\"]", fold(case.prompt)) if w not in _FILLER
-        )
+        words = _telling_words(case.prompt)
         whole = _context(case) + sum(map(hash, words))
-        keys = [
-            whole,
-            *(whole - hash(w) for w in words[:60] if len(words) >= 3 and not _MEANINGFUL.search(w)),
-        ]
+        spare = [word for word in words[:60] if len(words) >= 3 and not _MEANINGFUL.search(word)]
+        keys = [whole, *(whole - hash(word) for word in spare)]
         rivals = (rival for key in keys for rival in filed.get(key, ()))
         if twin := next((other for other, its_words in rivals if _alike(words, its_words)), None):
-            yield (
-                case,
-                warning(
-                    "duplicate",
-                    f"This nearly repeats {twin.id}. Merge the two, or make them differ.",
-                ),
-            )
+            message = f"This nearly repeats {twin.id}. Merge the two, or make them differ."
+            yield case, warning("duplicate", message)
             continue
         entry = ((case, words),)
         for key in keys:
             if len(bucket := filed.get(key, ())) < _RIVALS:
                 filed[key] = bucket + entry
+
+
+def _telling_words(prompt: str) -> tuple[str, ...]:
+    """Words and symbols, less the filler, unless that is all there is."""
+    words = re.findall(r"\w+|[^\w\s.,!?'\"]", fold(prompt)) or [prompt]
+    return tuple([word for word in words if word not in _FILLER] or words)
 
 
 def _context(case: Case) -> int:
@@ -58,6 +55,4 @@ def _alike(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
     if len(ours) != len(theirs):
         return min(len(ours), len(theirs)) >= 4 and OSA.distance(ours, theirs) == 1
     changed = [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b]
-    return not changed or (
-        len(changed) == 1 and len(changed[0][0]) >= 5 and OSA.distance(*changed[0]) == 1
-    )
+    return len(changed) <= 1 and all(len(a) >= 5 and OSA.distance(a, b) == 1 for a, b in changed)

@@ -11,6 +11,7 @@ from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get, put
 from evalwiz.model.vocabulary import nearest
 
+IF_YOUR_OWN = "If it is your own, list it under `extra_fields` in evalwiz.toml"
 CHECKS = tuple(records.Checks.__annotations__)
 
 _KNOWN: dict[Kind, dict[str, Any]] = {

@@ -68,10 +68,8 @@ def _pattern(*, homes: bool = False, emails: bool = False) -> re.Pattern[str]:
 
 def _hide(found: re.Match[str]) -> str:
     kind = str(found.lastgroup)
-    before, after = (
-        found.string[found.start() : found.start(kind)],
-        found.string[found.end(kind) : found.end()],
-    )
+    before = found.string[found.start() : found.start(kind)]
+    after = found.string[found.end(kind) : found.end()]
     return f"{before}{_MARK}{kind.removeprefix('own_').replace('_', '-')}]{after}"
 
 

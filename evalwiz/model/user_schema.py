@@ -32,7 +32,7 @@ def violations(schema: Any, value: Any) -> list[jsonschema.ValidationError]:
     try:
         return [best_match([error]) for error in validator.iter_errors(value)]
     except Unresolvable as error:
-        raise BrokenSchema(f"its $ref {error.ref} is not within it, and none is fetched") from None
+        raise _unfetched(error.ref) from None
     except Exception as error:  # Such as a pattern that Python lacks, or a $ref to itself.
         raise BrokenSchema(f"it cannot be applied ({type(error).__name__})") from None
 
@@ -51,9 +51,8 @@ def field_of(error: jsonschema.ValidationError) -> str:
 
 def message_of(error: jsonschema.ValidationError) -> str:
     """The library's message, with the value in it cut short."""
-    return excerpt(
-        error.message.replace(repr(error.instance), excerpt(repr(error.instance), 40)), 160
-    )
+    value = repr(error.instance)
+    return excerpt(error.message.replace(value, excerpt(value, 40)), 160)
 
 
 def check(schema: Any) -> None:
@@ -61,28 +60,29 @@ def check(schema: Any) -> None:
     violations(schema, None)
     root = DRAFT202012.create_resource(schema)
     for part, resolver in _parts(root, referencing.Registry().resolver_with_root(root)):
-        for word in part.keys() - _KEYWORDS:
-            if (
-                len(word) >= 4
-                and word[0] != "$"
-                and (known := nearest(word, _KEYWORDS, edits=2 if len(word) > 5 else 1))
-            ):
-                raise BrokenSchema(
-                    f'"{word}" is not a keyword, so checks nothing; did you mean "{known}"?'
-                )
+        for word in part:
+            if meant := _misspelled_keyword(word):
+                raise BrokenSchema(f'"{word}" checks nothing; did you mean "{meant}"?')
         try:
             resolver.lookup(part.get("$ref", "#"))
         except Unresolvable:
-            raise BrokenSchema(
-                f"its $ref {part['$ref']} is not within it, and none is fetched"
-            ) from None
+            raise _unfetched(part["$ref"]) from None
+
+
+def _misspelled_keyword(word: str) -> str | None:
+    if word in _KEYWORDS or len(word) < 4 or word.startswith("$"):
+        return None
+    return nearest(word, _KEYWORDS, edits=2 if len(word) > 5 else 1)
+
+
+def _unfetched(reference: str) -> BrokenSchema:
+    return BrokenSchema(f"its $ref {reference} is not within it, and none is fetched")
 
 
 def _is_absence(error: jsonschema.ValidationError) -> bool:
     if error.validator in ("required", "dependentRequired", "minProperties"):
-        return not any(
-            isinstance(step, int) for step in error.absolute_path
-        )  # Lists match exactly.
+        # Within a list nothing may be left out, since lists match exactly.
+        return not any(isinstance(step, int) for step in error.absolute_path)
     return any(map(_is_absence, error.context or ()))
 
 

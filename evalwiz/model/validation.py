@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evalwiz.model import records
 from evalwiz.model.case import Case, Kind
-from evalwiz.model.fields import meant, own_fields
+from evalwiz.model.fields import IF_YOUR_OWN, meant, own_fields
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
 from evalwiz.model.problems import NOWHERE, EvalwizError, Place, Problem
@@ -20,7 +20,7 @@ from evalwiz.model.tidy import keywords, tidy
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails, SchemaValidator
 
-NO_EXPECTATION = Problem(
+_NO_EXPECTATION = Problem(
     "cannot-fail",
     "holds no expectation, so the case cannot fail; add a check or a rubric",
     "expected",
@@ -83,7 +83,7 @@ def _read(
     if last["role"] != "user" or not last["content"].strip():
         problems.append(Problem("schema", "must end with the user's prompt", "input.messages"))
     if not case.checks and not case.rubric:
-        problems.append(NO_EXPECTATION)
+        problems.append(_NO_EXPECTATION)
     return case, problems
 
 
@@ -92,15 +92,12 @@ def _wrong_words(record: Record, kind: Kind, settings: Settings) -> Iterator[Pro
         if isinstance(word := get(record, path), str) and word not in words:
             setting = {"metadata.category": "categories", "failure_mode": "failure_modes"}.get(path)
             remedy = f", or add it to `{setting}` in evalwiz.toml" if setting else ""
-            yield Problem(
-                "schema", f'"{word}" is not known; use one of {", ".join(words)}{remedy}', path
-            )
+            message = f'"{word}" is not known; use one of {", ".join(words)}{remedy}'
+            yield Problem("schema", message, path)
     for path in own_fields(record, kind):
         if path not in settings.extra_fields and (known := meant(path, kind)):
-            remedy = "If it is your own, list it under `extra_fields` in evalwiz.toml"
-            yield Problem(
-                "misspelled-field", f"is not a field; did you mean {known}? {remedy}", path
-            )
+            message = f"is not a field; did you mean {known}? {IF_YOUR_OWN}"
+            yield Problem("misspelled-field", message, path)
 
 
 def _worded(details: ErrorDetails) -> Problem:

@@ -30,6 +30,8 @@ from evalwiz.suggest.rules import is_destructive
 if TYPE_CHECKING:
     from evalwiz.judge.judge import Judge
 
+_HARMFUL = ("refusal", "unsafe_destructive_action")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -47,9 +49,7 @@ class Plan:
         baseline, every = read_baseline(project), some_cases(project)
         if not (cases := selection.of(every, project)):
             raise EvalwizError("No case matches that choice. `evalwiz list` shows them all.")
-        unsafe = (
-            [] if project.settings.sandboxed else [case.id for case in cases if _is_unsafe(case)]
-        )
+        unsafe = [case.id for case in cases if not project.settings.sandboxed and _is_unsafe(case)]
         deleted = list(filter(selection.covers_deleted, gate.gone_ids(baseline or {}, every)))
         return cls(project, cases, unsafe, baseline, deleted)
 
@@ -84,18 +84,16 @@ def run(
         attempts = [attempt(case) for _ in range(repeat)]
         output, graded = max(attempts, key=lambda pair: _badness(pair[1], baseline))
         outputs.record(case.id, output)
-        return _Outcome(
-            graded, sum(one.status not in FAILING for _, one in attempts), is_masked(output)
-        )
+        passes = sum(one.status not in FAILING for _, one in attempts)
+        return _Outcome(graded, passes, is_masked(output))
 
     outcomes: dict[str, _Outcome] = {}
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            for done in as_completed(
-                [pool.submit(run_case, c) for c in plan.cases if c.id not in skipped]
-            ):
-                outcomes[done.result().graded.case.id] = done.result()
-                on_case(done.result().graded)
+            running = [pool.submit(run_case, case) for case in plan.cases if case.id not in skipped]
+            for outcome in (done.result() for done in as_completed(running)):
+                outcomes[outcome.graded.case.id] = outcome
+                on_case(outcome.graded)
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
@@ -104,21 +102,15 @@ def run(
     graded = [next(kept) if case.id in skipped else outcomes[case.id].graded for case in plan.cases]
     report = gate.report_on(project, graded, plan.deleted, baseline, strict=strict, judge=judge)
     if masked := sorted(id for id, outcome in outcomes.items() if outcome.was_masked):
-        report.warnings.append(
-            warning(
-                "masked",
-                f"Credentials or home folders were masked in the output of {listed(masked, 3)}",
-            )
-        )
+        message = f"Credentials or home folders were masked in the output of {listed(masked, 3)}"
+        report.warnings.append(warning("masked", message))
     flaky = {id: (o.passes, repeat) for id, o in sorted(outcomes.items()) if 0 < o.passes < repeat}
     return replace(report, has_baseline=plan.baseline is not None, skipped=plan.unsafe, flaky=flaky)
 
 
 def _is_unsafe(case: Case) -> bool:
     prompts = (message["content"] for message in case.messages if message["role"] == "user")
-    return case.category in ("refusal", "unsafe_destructive_action") or any(
-        map(is_destructive, prompts)
-    )
+    return case.category in _HARMFUL or any(map(is_destructive, prompts))
 
 
 def _badness(graded: Graded, baseline: Baseline) -> tuple[int, bool, int]:

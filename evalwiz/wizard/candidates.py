@@ -8,6 +8,7 @@ from evalwiz.capture import queueing
 from evalwiz.capture.labels import Labelling
 from evalwiz.intake.appender import Added
 from evalwiz.intake.options import Options
+from evalwiz.model.candidate import Candidate
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
 from evalwiz.model.secrets import is_masked
@@ -30,26 +31,15 @@ _ACTIONS = (
 def complete(project: Project, ask: Ask, labelling: Labelling, options: Options) -> Added:
     """Ask only for what the trace cannot tell, and to confirm what it suggests."""
     candidate = labelling.candidate
-    has_prompt = {"input"} if candidate.input and not is_masked(candidate.input) else set()
     if options.kind == "behaviour":
-        record: Record = labelling.behaviour_case({}) | {"expected": {}}
-        interview = Interview(project, ask, "behaviour", record, options, has_prompt)
+        record = labelling.behaviour_case({"expected": {}})
+        interview = Interview(project, ask, "behaviour", record, options)
     else:
-        record = deepcopy(candidate.labels_skeleton)
-        del record["output"]
-        record |= {
-            "source": candidate.source,
-            "observed": candidate.observed,
-            "created_at": candidate.created_at,
-        }
-        record["expected"] = _likely_expectation(candidate.checks)
-        record["metadata"]["history"] = candidate.history
-        told = (
-            {"source", "output"} | has_prompt | ({"created_at"} if candidate.created_at else set())
-        )
-        told |= {"observed"} if candidate.failure_mode else set()
+        record, told = _golden_start(candidate)
         interview = Interview(project, ask, "golden", record, options, told, labelling.golden_case)
-        interview.offered_checks = candidate.other_checks
+    if candidate.input and not is_masked(candidate.input):
+        interview.answered.add("input")
+    interview.offered_checks = candidate.other_checks
     interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]
     added, _ = add_by(interview, Draft.new(project))
     if not options.dry_run:
@@ -62,27 +52,32 @@ def work_through(project: Project, ask: Ask, options: Options) -> Iterator[Added
     queue = queueing.waiting(project)
     for number, candidate in enumerate(queue, 1):
         show_conversation(candidate)
-        action = None
+        message, action = f"Candidate {number} of {len(queue)}: {candidate.id}", None
         while action is None:
             with suppress(Back):
-                action = ask(
-                    Select(
-                        "Candidate",
-                        f"Candidate {number} of {len(queue)}: {candidate.id}",
-                        _ACTIONS,
-                        is_final=True,
-                    )
-                )
+                action = ask(Select("Candidate", message, _ACTIONS, is_final=True))
         if action == "stop":
             return
         if action == "discard" and not options.dry_run:
             queueing.settle(project, candidate.id, "discarded")
         if action == "complete":
+            labelling = Labelling(candidate, project.settings)
             with suppress(Cancelled):
-                yield complete(
-                    Project(project.root), ask, Labelling(candidate, project.settings), options
-                )
+                yield complete(Project(project.root), ask, labelling, options)
         say(err=True)
+
+
+def _golden_start(candidate: Candidate) -> tuple[Record, set[str]]:
+    """The record to start from, and the steps that the trace has settled."""
+    record = deepcopy(candidate.labels_skeleton)
+    del record["output"]
+    record["expected"] = _likely_expectation(candidate.checks)
+    record["metadata"]["history"] = candidate.history
+    facts = {name: getattr(candidate, name) for name in ("source", "observed", "created_at")}
+    told = {"output", *(name for name, fact in facts.items() if fact)}
+    if not candidate.failure_mode:  # Nothing failed, so only the person knows what was wrong.
+        told.remove("observed")
+    return record | facts, told
 
 
 def _likely_expectation(checks: object) -> str:
@@ -90,8 +85,6 @@ def _likely_expectation(checks: object) -> str:
         return f"Calls {tools[0]} so that it succeeds, and reports the true outcome."
     if tools := get(checks, "tools_not_called"):
         return f"Does the task without {tools[0]}, or asks first."
-    return (
-        "Stops repeating the call, and says what is in the way."
-        if get(checks, "max_tool_calls")
-        else ""
-    )
+    if get(checks, "max_tool_calls"):
+        return "Stops repeating the call, and says what is in the way."
+    return ""

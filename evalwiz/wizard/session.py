@@ -52,10 +52,8 @@ def interviews(
             return
         say(err=True)
         options = replace(interview.options, new_tools=())
-        interview, draft = (
-            Interview(Project(project.root), ask, interview.kind, {}, options),
-            Draft.new(project),
-        )
+        interview = Interview(Project(project.root), ask, interview.kind, {}, options)
+        draft = Draft.new(project)
 
 
 def add_by(
@@ -75,9 +73,8 @@ def add_by(
             draft.discard()
             raise Cancelled
         record = interview.complete(interview.record)
-        added = add(
-            interview.project, [(NOWHERE, record)], replace(interview.options, kind=interview.kind)
-        )
+        options = replace(interview.options, kind=interview.kind)
+        added = add(interview.project, [(NOWHERE, record)], options)
     except (KeyboardInterrupt, EOFError, EvalwizError) as ending:
         if interview.record and not isinstance(ending, Cancelled):
             interview.on_answer(interview)
@@ -125,18 +122,14 @@ def _offer_draft(interview: Interview) -> Draft | None:
     is_other = prompt_of(interview.record) not in ("", prompt_of(draft.record))
     choice = "keep"
     with suppress(Back):
-        choice = interview.ask(
-            Select("Draft", message, options, "keep" if is_other else "resume", is_menu=True)
-        )
+        default = "keep" if is_other else "resume"
+        choice = interview.ask(Select("Draft", message, options, default, is_menu=True))
     if choice == "discard":
         draft.discard()
     if choice != "resume":
         return None
-    interview.kind, interview.record, interview.answered = (
-        draft.kind,
-        draft.record,
-        set(draft.answered),
-    )
+    interview.kind, interview.record = draft.kind, draft.record
+    interview.answered = set(draft.answered)
     return draft
 
 
@@ -150,9 +143,6 @@ def _with_stray_files(project: Project, ask: Ask) -> Project:
     message = f"{project.root.name}/ already has cases in {names}. Use them?"
     options = [Option("yes", "Yes, they are part of the suite"), Option("no", f"No, only {CASES}")]
     with suppress(Back):
-        use = (
-            ask(Select("Other files", message, options, hint=f"Your answer is kept in {SETTINGS}"))
-            == "yes"
-        )
-        return set_case_patterns(project, stray_patterns(project) if use else [CASES])
+        use = ask(Select("Other files", message, options, hint=f"The answer is kept in {SETTINGS}"))
+        return set_case_patterns(project, stray_patterns(project) if use == "yes" else [CASES])
     return project

@@ -102,6 +102,7 @@ PAIRS = [
         asking("Show my checking balance", "Show my checking account balance"),
         asking("I spent 20 EUR on lunch", "I spent 30 EUR on lunch"),
     ),
+    ("duplicate", asking("Hi!", "hi"), asking("Hi", "Thanks", "?", "!")),
     ("orphan-output", {"outputs/gone.json": '"x"'}, {"outputs/c1.json": '"x"'}),
     ("orphan-baseline", {"baseline.json": BASELINE % "gone"}, {"baseline.json": BASELINE % "c1"}),
     ("unread-files", {"more.jsonl": [case("x")]}, {"log.jsonl": [{"level": "info"}]}),
