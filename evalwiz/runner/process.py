@@ -90,19 +90,19 @@ def _watch(
             if len(stdout) > MAX_RECORD_BYTES:
                 return "it was stopped at the limit of 4 MB of output"
             if code is not None and all(key.data is stderr for key, _ in ready):
-                return (
-                    None
-                    if code == 0
-                    else f"it exited with code {code}"
-                    if code > 0
-                    else f"it was killed by signal {-code}"
-                )
+                return _exit_failure(code)
             if time.monotonic() > deadline:
                 return f"it timed out after {timeout:g} s"
             if not pipes.get_map():
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
     raise Stopped
+
+
+def _exit_failure(code: int) -> str | None:
+    if code < 0:
+        return f"it was killed by signal {-code}"
+    return f"it exited with code {code}" if code else None
 
 
 def _end_tree(process: subprocess.Popen[bytes]) -> None:

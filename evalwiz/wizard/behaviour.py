@@ -95,18 +95,14 @@ def _source(interview: Interview) -> str:
 
 
 def _tags(interview: Interview) -> list[str]:
-    return (
-        interview.texts("metadata.tags")
-        if interview.has("metadata.tags")
-        else interview.inference.tags(interview.record)
-    )
+    if interview.has("metadata.tags"):
+        return interview.texts("metadata.tags")
+    return interview.inference.tags(interview.record)
 
 
 def _ask_difficulty(interview: Interview) -> None:
-    words, suggested = (
-        dict.fromkeys(DIFFICULTIES, ""),
-        interview.inference.difficulty(interview.record),
-    )
+    words = dict.fromkeys(DIFFICULTIES, "")
+    suggested = interview.inference.difficulty(interview.record)
     interview.ask_keyword("metadata.difficulty", "Difficulty", "How hard is it?", words, suggested)
 
 

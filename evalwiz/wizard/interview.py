@@ -70,12 +70,11 @@ class Interview:
     ) -> None:
         """Ask for a text field. The person's own words are typed in; others' are only offered."""
         value = self.get(path, str)
-        default, suggestion = (
-            (value, "") if path in self.answered and value else ("", value or suggestion)
-        )
-        self.ask_keeping(
-            Text(name, message, default, suggestion, **details), partial(self.put, path)
-        )
+        if value and path in self.answered:
+            question = Text(name, message, default=value, **details)
+        else:
+            question = Text(name, message, suggestion=value or suggestion, **details)
+        self.ask_keeping(question, partial(self.put, path))
 
     def ask_keeping(self, question: Text, keep: Callable[[str], None]) -> None:
         """Keep the answer or, if the person goes back or stops, what they have typed of it."""

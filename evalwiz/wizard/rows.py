@@ -67,13 +67,8 @@ def _labels(options: Sequence[Option], values: Sequence[str]) -> str:
 def _columns(options: Sequence[Option], width: int) -> list[StyleAndTextTuples]:
     """Labels, with details beside them if there is room."""
     labels = [_fit(option.label, width) for option in options]
-    column = (
-        max(
-            (get_cwidth(label) for label, o in zip(labels, options, strict=True) if o.detail),
-            default=0,
-        )
-        + 2
-    )
+    detailed = (label for label, option in zip(labels, options, strict=True) if option.detail)
+    column = max(map(get_cwidth, detailed), default=0) + 2
     return [
         [
             ("", label),
