@@ -3,8 +3,9 @@ BIN := .venv/bin
 
 .PHONY: run test check schemas bench
 
-run: .venv/installed  ## Open the interview
-	@$(BIN)/evalwiz add
+run: .venv/installed  ## Open the interview on a copy of the example, which the tests depend on
+	@test -d .demo/evals || $(BIN)/evalwiz init --example --dir .demo/evals > /dev/null
+	@$(BIN)/evalwiz add --dir .demo/evals
 
 test: .venv/installed-dev  ## Run the tests
 	$(BIN)/pytest -q -n auto
