@@ -15,7 +15,9 @@ def case_stem(category: str, prompt: str) -> str:
     # Amounts and dates tell less than names do, so they only stand in for missing words.
     named = [word for word in _telling(words) if not word.isdigit()]
     chosen = named if len(named) >= 2 else _telling(words)
-    chosen = chosen if len(chosen) >= 2 else words
+    if len(chosen) < 2:  # Fillers make up the number, and lead up to any telling word.
+        end = words.index(chosen[0]) + 1 if chosen else 0
+        chosen = words[max(end - 4, 0) :]
     return _joined([_joined(_ascii_words(category), _MAX_LENGTH // 2), *(chosen[:4] or ["case"])])
 
 

@@ -14,6 +14,7 @@ from evalwiz.suggest.ids import case_stem, title_slug
         ("What’s my checking balance?", "checking-balance"),
         ("I spent 30 EUR at the café near work", "spent-eur-cafe-near"),
         ("Show 4711", "show-4711"),
+        ("How much is in savings?", "much-is-in-savings"),
         ("What is it?", "what-is-it"),
         ("Какой баланс?", "kakoy-balans"),
         ("账户余额", "zhanghu-yue"),
