@@ -71,7 +71,7 @@ class Converter:
                 self._take(draft, column, unguard(value) if self._is_export else value)
             except ValueError as error:
                 problems.append(Problem("schema", str(error), column, place=place))
-        if not problems and PROMPT not in draft.given:
+        if not problems and not draft.given.get(PROMPT):
             column = next((c for c, f in self._fields.items() if f is PROMPT), PROMPT.name)
             message = "is empty; fill in the prompt, or delete the row"
             problems.append(Problem("schema", message, column, place=place))

@@ -52,7 +52,7 @@ def name_items(value: Any) -> list[Any]:
     if isinstance(value, bool):
         raise ValueError("is true or false where names are needed; list the names")
     if not isinstance(value, str):
-        return value if isinstance(value, list) else [value]
+        return _items(value)
     if (spelled := _spelled_out(value, "[{", list | dict)) is not None:
         return name_items(spelled)
     if value.lstrip().startswith(("{", '["', "['", "[{")):
@@ -80,7 +80,12 @@ def turns(value: Any, *, is_cell: bool) -> list[Any]:
     if is_cell and (spelled := _spelled_out(value, "[", list)):
         is_conversation = all(isinstance(turn, dict) and "role" in turn for turn in spelled)
         value = spelled if is_conversation else value
-    return [_message(turn) for turn in (value if isinstance(value, list) else [value])]
+    return [_message(turn) for turn in _items(value)]
+
+
+def _items(value: Any) -> list[Any]:
+    """A list's items, or a lone value. A null, such as YAML's bare dash, is no item."""
+    return [item for item in value if item is not None] if isinstance(value, list) else [value]
 
 
 def _message(turn: Any) -> Any:
@@ -96,7 +101,7 @@ def _message(turn: Any) -> Any:
 def _substrings(value: Any, is_cell: bool) -> list[str]:
     """Commas never separate substrings: `1,000` is one. Nor is `[1]` a list."""
     if not is_cell:
-        return [text(item) for item in (value if isinstance(value, list) else [value])]
+        return [text(item) for item in _items(value)]
     spelled = _spelled_out(value, "[", list)
     if spelled is not None and all(isinstance(item, str) for item in spelled):
         return list(spelled)
@@ -105,7 +110,7 @@ def _substrings(value: Any, is_cell: bool) -> list[str]:
 
 def _paragraph(value: Any) -> str:
     """A rubric or a note may be a list of points."""
-    return "\n".join(map(text, value)) if isinstance(value, list) else text(value)
+    return "\n".join(map(text, _items(value)))
 
 
 def _count(value: Any) -> int:

@@ -156,3 +156,21 @@ def test_a_misspelled_check_is_not_quietly_left_unused(load):
         "a.json", {"prompt": "Hi", "rubric": "Greets.", "tool_not_called": ["bash"]}, "--yes"
     )
     assert (ran.code, "tools_not_called" in ran.err) == (2, True)
+
+
+def test_a_null_in_a_list_is_no_item(ws):
+    text = "prompt: [Hi, ~]\ntools: [query, null]\nrubric: [Greets., ~]\ncontains:\n- a\n-\n"
+    (ws.root / "a.yaml").write_text(text)
+    assert ws("import", "a.yaml", "--yes").code == 0
+    [record] = ws.records()
+    assert record["input"] == {"messages": [{"role": "user", "content": "Hi"}]}
+    assert record["expected"] == {
+        "tools_called": ["query"],
+        "output_contains": ["a"],
+        "rubric": "Greets.",
+    }
+
+
+def test_a_prompt_of_only_nulls_is_an_empty_one(load):
+    ran = load("a.json", {"prompt": [None], "rubric": "Greets."})
+    assert (ran.code, "prompt: is empty" in ran.err) == (2, True)
