@@ -9,15 +9,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from evalwiz.grading.comparison import Baseline, Comparison, compare, lowered, raised
-from evalwiz.grading.grade import STATUSES, Graded, Status, grade
+from evalwiz.grading.grade import Graded, grade
 from evalwiz.model.case import Case
 from evalwiz.model.problems import EvalwizError, Problem
+from evalwiz.model.vocabulary import STATUSES, Status
 from evalwiz.project import BASELINE, Project, shown
 from evalwiz.store import writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.stored import stray_warnings
-from evalwiz.store.suite import find_id, some_cases, valid_cases
+from evalwiz.store.suite import find_id, no_cases, some_cases, valid_cases
 
 if TYPE_CHECKING:
     from evalwiz.judge.judge import Judge, Usage
@@ -94,8 +95,9 @@ def gate(project: Project, *, strict: bool = False, judge: Judge | None = None) 
 
 def accept(project: Project, *, lower: Sequence[str] = (), judge: Judge | None = None) -> Accepted:
     """Add entries and raise scores, then gate. Only the cases in `lower` can lose a score."""
-    if judge or not project.root.is_dir():
-        # The judge is slow, so it is heard before the lock is taken; it remembers its verdicts.
+    if not project.root.is_dir():  # Taking the lock would create it.
+        raise no_cases(project)
+    if judge:  # It is slow, so it is heard before the lock is taken; it remembers its verdicts.
         grade_stored(project, some_cases(project), judge)
     with writing.locked(project):
         before = read_baseline(project) or {}

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from evalwiz.cli import common
-
-_STATUSES = ("pass", "partial", "ungraded", "fail", "error", "miss")
+from evalwiz.model.vocabulary import STATUSES
 
 
 @click.command("list", epilog=common.example("evalwiz list balance --status fail"))
@@ -24,9 +23,9 @@ _STATUSES = ("pass", "partial", "ungraded", "fail", "error", "miss")
     "--status",
     "statuses",
     metavar="STATUS",
-    type=click.Choice(_STATUSES, case_sensitive=False),
+    type=click.Choice(STATUSES, case_sensitive=False),
     multiple=True,
-    help=f"Only: {', '.join(_STATUSES)}.",
+    help=f"Only: {', '.join(STATUSES)}.",
 )
 @common.json_option
 @common.directory_option

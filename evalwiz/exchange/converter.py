@@ -26,7 +26,7 @@ from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import is_empty
 from evalwiz.model.problems import Place, Problem, warning
-from evalwiz.model.records import CASE_ID, KEBAB_CASE
+from evalwiz.model.records import CASE_ID, KEBAB_CASE, MAX_ID
 from evalwiz.model.settings import Settings
 from evalwiz.model.text import listed
 from evalwiz.model.tidy import keywords
@@ -110,9 +110,8 @@ class Converter:
         if self._is_export:
             return False
         if field is ID:
-            return len(word) > 200 or not re.match(
-                KEBAB_CASE if kind == "golden" else CASE_ID, word
-            )
+            pattern = KEBAB_CASE if kind == "golden" else CASE_ID
+            return len(word) > MAX_ID or not re.match(pattern, word)
         path = field.path(kind)
         return path in self._keywords and not self._is_ours(path, word)
 

@@ -3,15 +3,14 @@
 Each function raises ValueError with the cause and the remedy.
 """
 
-import ast
 import re
-import warnings
 from contextlib import suppress
 from typing import Any
 
 from evalwiz.exchange.fields import Shape
 from evalwiz.model import jsontext
 from evalwiz.model.jsontext import Record
+from evalwiz.model.storable import python_literal
 from evalwiz.model.vocabulary import ROLES
 
 _NAME_SEPARATORS = re.compile(r"[,;|\r\n]")
@@ -135,9 +134,6 @@ def _spelled_out(cell: str, openers: str, shape: Any) -> Any:
         return None
     with suppress(ValueError):
         return jsontext.parse(cell.encode())
-    failures = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
-    with suppress(*failures), warnings.catch_warnings(action="ignore"):
-        value = ast.literal_eval(cell)
-        if isinstance(value, shape) and "'" in cell and not jsontext.unstorable(value):
-            return value
-    return None
+    value = python_literal(cell)
+    is_spelled = isinstance(value, shape) and "'" in cell and not jsontext.unstorable(value)
+    return value if is_spelled else None

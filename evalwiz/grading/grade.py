@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 from evalwiz.grading.answers import ci_signals
 from evalwiz.grading.masking import result_of
@@ -12,9 +11,8 @@ from evalwiz.model.case import Case
 from evalwiz.model.jsontext import digest
 from evalwiz.model.records import Output
 from evalwiz.model.text import excerpt
+from evalwiz.model.vocabulary import Status
 
-Status = Literal["pass", "partial", "ungraded", "fail", "error", "miss"]
-STATUSES: tuple[Status, ...] = get_args(Status)
 FAILING: tuple[Status, ...] = ("fail", "error")
 _NO_OUTPUT = "no output is recorded"
 

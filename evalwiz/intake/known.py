@@ -76,10 +76,7 @@ class Known:
     def tool_names(self) -> list[str]:
         names: dict[str, None] = {}
         for kind, record in self._stored:
-            checks = (
-                record.get("expected") if kind == "behaviour" else get(record, CHECKS_PATH[kind])
-            )
-            names |= dict.fromkeys(named_tools(checks))
+            names |= dict.fromkeys(named_tools(get(record, CHECKS_PATH[kind])))
         return list(names)
 
     @cached_property

@@ -103,7 +103,7 @@ class Validator:
     def _correct(self, record: Record) -> Iterator[Problem]:
         """Make the corrections that come before a comparison with stored records."""
         right = self._inference.grading(record)
-        if record.get("grading") == "rubric" != right:
+        if record.get("grading") == "rubric" and right != "rubric":
             record["grading"] = right
             yield warning("grading", f'there is no rubric, so it is stored as "{right}"', "grading")
         if "failure_mode" in record and isinstance(record.get("created_at"), str):

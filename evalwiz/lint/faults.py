@@ -7,7 +7,7 @@ from evalwiz.model.case import Case, grading_for, named_tools
 from evalwiz.model.problems import Problem, warning
 from evalwiz.model.secrets import credentials
 from evalwiz.model.text import counted, fold, quoted
-from evalwiz.model.tool import ANY_TOOL, Tool, matches, spellings
+from evalwiz.model.tool import ANY_TOOL, Tool, bare_name, matches, spellings
 from evalwiz.model.vocabulary import nearest
 
 
@@ -19,7 +19,7 @@ class ToolIndex:
         self._tools = {spelling: tool for tool in tools for spelling in spellings(tool.name)}
 
     def get(self, name: str) -> Tool | None:
-        return self._tools.get(name.casefold()) or self._tools.get(min(spellings(name), key=len))
+        return self._tools.get(name.casefold()) or self._tools.get(bare_name(name))
 
     def unknown(self, case: Case) -> list[str]:
         return [
@@ -106,11 +106,8 @@ def _cannot_pass(case: Case, check: str, cause: str) -> Problem:
 
 
 def _fewest_calls(case: Case) -> int:
-    def bare(name: str) -> str:
-        return min(spellings(name), key=len)
-
-    with_arguments = [bare(call["name"]) for call in case.checks.get("tool_args", ())]
-    return len(with_arguments) + len(set(map(bare, case.required_tools)) - set(with_arguments))
+    with_arguments = [bare_name(call["name"]) for call in case.checks.get("tool_args", ())]
+    return len(with_arguments) + len(set(map(bare_name, case.required_tools)) - set(with_arguments))
 
 
 def _field_naming(case: Case, name: str) -> str:

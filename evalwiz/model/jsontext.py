@@ -81,7 +81,8 @@ def split_values(text: str, *, commas: bool = False) -> Iterator[tuple[int, str]
         try:
             end = decoder.raw_decode(text, start)[1]
         except (ValueError, RecursionError):
-            end = len(text) if text[start] == "[" else text.find("\n{", start) % (len(text) + 1)
+            next_object = text.find("\n{", start)
+            end = len(text) if text[start] == "[" or next_object < 0 else next_object
         yield line, text[start:end]
 
 

@@ -18,6 +18,7 @@ NAME = r"^\S(.*\S)?$"
 ONE_LINE = r"^[^\r\n]*\S[^\r\n]*$"
 CASE_ID = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
 KEBAB_CASE = r"^[a-z0-9]+(-[a-z0-9]+)*$"
+MAX_ID = 200
 
 _open = with_config(ConfigDict(strict=True, extra="allow"))
 _closed = with_config(ConfigDict(strict=True, extra="forbid"))
@@ -101,7 +102,7 @@ class Metadata(TypedDict, total=False):
 class BehaviourCase(TypedDict):
     """What the agent should do: one line of cases.jsonl."""
 
-    id: Annotated[str, _about("Unique in any letter case.", pattern=CASE_ID, max_length=200)]
+    id: Annotated[str, _about("Unique in any letter case.", pattern=CASE_ID, max_length=MAX_ID)]
     input: Input
     expected: Expected
     grading: Annotated[str, _one_of(GRADINGS, "For other runners; evalwiz scores everything.")]
@@ -171,7 +172,7 @@ class GoldenMetadata(TypedDict, total=False):
 class GoldenCase(TypedDict):
     """A failure that really happened: one line of golden.jsonl."""
 
-    id: Annotated[str, _about("Unique, in kebab-case.", pattern=KEBAB_CASE, max_length=200)]
+    id: Annotated[str, _about("Unique, in kebab-case.", pattern=KEBAB_CASE, max_length=MAX_ID)]
     failure_mode: Annotated[str, _one_of(FAILURE_MODES, "How the agent failed.")]
     title: Annotated[str, _about("The failure in one line.", pattern=ONE_LINE, max_length=200)]
     source: Annotated[Text, _about("The incident's conversation, PR, ticket, commit or trace.")]

@@ -1,6 +1,9 @@
 """Data that other programs wrote, made fit to store as strict JSON."""
 
+import ast
 import math
+import warnings
+from contextlib import suppress
 from typing import Any
 
 
@@ -28,3 +31,11 @@ def storable(value: Any, depth: int = 30) -> Any:
     if value is None or isinstance(value, int) or (type(value) is float and math.isfinite(value)):
         return value
     return str(value)
+
+
+def python_literal(text: str) -> Any:
+    """The data that a Python repr spells; the text itself if it is none."""
+    not_a_literal = suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
+    with not_a_literal, warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text.strip())
+    return text

@@ -23,14 +23,19 @@ def utc_time(text: str) -> str:
     return readings.pop().isoformat().replace("+00:00", "Z")
 
 
+def from_iso(text: str) -> datetime:
+    """An ISO 8601 time in UTC, which is also what no zone means."""
+    time = datetime.fromisoformat(text)
+    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+
+
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _readings(text: str) -> set[datetime]:
     with suppress(ValueError, OverflowError):
-        time = datetime.fromisoformat(text)
-        return {time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)}
+        return {from_iso(text)}
     words, readings = re.sub(r"[\s,./-]+", " ", text), set()
     for form in (day + clock for day in _DAYS for clock in _CLOCKS):
         with suppress(ValueError):

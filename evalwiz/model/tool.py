@@ -29,3 +29,8 @@ def spellings(called: str) -> frozenset[str]:
 def matches(name: str, called: str) -> bool:
     """Whether a name in a check covers a call: `bash` covers `Bash` and `mcp__box__bash`."""
     return name.casefold() in spellings(called)
+
+
+def bare_name(name: str) -> str:
+    """A name case-folded, and without any MCP prefix."""
+    return min(spellings(name), key=len)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from typing import Literal, get_args
 
 CATEGORIES = {
     "tool_selection": "which tool to use",
@@ -25,6 +26,8 @@ DIFFICULTIES = ("trivial", "easy", "medium", "hard")
 SOURCES = ("manual", "real_conversation", "bug_report")
 GRADINGS = ("rubric", "contains", "deterministic")
 ROLES = ("user", "assistant", "system")
+Status = Literal["pass", "partial", "ungraded", "fail", "error", "miss"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 def usual_form(word: object, known: Collection[str]) -> object:

@@ -1,7 +1,7 @@
 """The stored records as they are, valid or not: what a new case is compared with."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,18 +13,25 @@ from evalwiz.model.text import listed
 from evalwiz.project import CANDIDATES, CASES, GOLDEN, SETTINGS, Project, shown
 from evalwiz.store import jsonl
 
+Line = tuple[Path, Kind, int, Record]
+
 
 @dataclass(frozen=True)
 class Stored:
     records: dict[Kind, list[Any]] = field(default_factory=lambda: {"behaviour": [], "golden": []})
 
+    @classmethod
+    def of(cls, lines: Iterable[Line]) -> "Stored":
+        stored = cls()
+        for _, kind, _, record in lines:
+            stored.records[kind].append(record)
+        return stored
+
     def __iter__(self) -> Iterator[tuple[Kind, Any]]:
         return ((kind, record) for kind, records in self.records.items() for record in records)
 
 
-def stored_lines(
-    project: Project, only: Kind | None = None
-) -> Iterator[tuple[Path, Kind, int, Record]]:
+def stored_lines(project: Project, only: Kind | None = None) -> Iterator[Line]:
     """Each record with its place. A line that is not JSON might hold any id, so it is an error."""
     problems: list[Problem] = []
     for path, kind in project.files().items():
@@ -36,10 +43,7 @@ def stored_lines(
 
 
 def read_stored(project: Project, only: Kind | None = None) -> Stored:
-    stored = Stored()
-    for _, kind, _, record in stored_lines(project, only):
-        stored.records[kind].append(record)
-    return stored
+    return Stored.of(stored_lines(project, only))
 
 
 def stray_warnings(project: Project) -> list[Problem]:

@@ -57,7 +57,11 @@ def some_cases(project: Project) -> list[Case]:
     """As `valid_cases`, for work that makes no sense on an empty suite."""
     if cases := valid_cases(project):
         return cases
-    raise EvalwizError(f"There are no cases in {shown(project.root)}. Add one with `evalwiz add`.")
+    raise no_cases(project)
+
+
+def no_cases(project: Project) -> EvalwizError:
+    return EvalwizError(f"There are no cases in {shown(project.root)}. Add one with `evalwiz add`.")
 
 
 def find_id(part: str, ids: list[str]) -> str:

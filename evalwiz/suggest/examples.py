@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from evalwiz.model.case import required_tools
+
 
 class Example(NamedTuple):
     prompt: str
@@ -37,21 +39,11 @@ def _example(prompt: str, record: dict[str, Any]) -> Example:
     return Example(
         prompt,
         category if isinstance(category, str) else "",
-        _required_tools(expected),
+        _names(required_tools(expected)),
         _names(expected.get("tools_not_called")),
         _names(metadata.get("tags")),
         record,
     )
-
-
-def _required_tools(expected: dict[str, Any]) -> Sequence[str]:
-    names = _names(expected.get("tools_called"))
-    if "tools_succeed" not in expected and "tool_args" not in expected:
-        return names
-    calls = expected.get("tool_args")
-    calls = calls if isinstance(calls, list) else []
-    with_arguments = _names([call.get("name") for call in calls if isinstance(call, dict)])
-    return tuple(dict.fromkeys((*names, *_names(expected.get("tools_succeed")), *with_arguments)))
 
 
 def _names(value: object) -> tuple[str, ...]:

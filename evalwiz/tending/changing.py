@@ -1,7 +1,7 @@
 """Editing and removing one stored case. No other line is touched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.configuration import tools_with
 from evalwiz.store.outputs import Outputs
-from evalwiz.store.stored import read_stored, stored_lines
+from evalwiz.store.stored import Line, Stored, stored_lines
 from evalwiz.store.suite import find_id
 
 _FILING = {
@@ -52,7 +52,7 @@ class Located:
 
 def locate(project: Project, part: str) -> Located:
     """The case whose id is, or uniquely holds, `part`."""
-    every = _by_id(project)
+    every = _by_id(stored_lines(project))
     return _only(every[find_id(part, list(every))])
 
 
@@ -72,12 +72,13 @@ def edit(
 ) -> Verdict | None:
     """Validate the record and put it in the old one's place. None if that changes nothing."""
     with writing.locked(project):
-        now = _by_id(project).get(old.id, [])
+        lines = list(stored_lines(project))
+        now = _by_id(lines).get(old.id, [])
         if len(now) != 1 or not same(now[0].record, old.record):
             raise EvalwizError(
                 f"{old.id} was changed meanwhile, so it is not overwritten. Edit it again."
             )
-        validator = Validator(project, read_stored(project), options, replacing=old.id)
+        validator = Validator(project, Stored.of(lines), options, replacing=old.id)
         verdict = validator.check(record, place, old.kind)
         if verdict.refused:
             raise EvalwizError("Nothing was written.", errors(verdict.problems))
@@ -90,7 +91,7 @@ def edit(
 
 def removable(project: Project, part: str) -> tuple[str, Record | None]:
     """The id that `part` means, and its record. An output or baseline entry alone will do."""
-    every = _by_id(project)
+    every = _by_id(stored_lines(project))
     ids = {*every, *(read_baseline(project) or {}), *Outputs(project).ids()}
     case_id = find_id(part, list(ids))
     if re.fullmatch(rf"{re.escape(part)}-[2-9]", case_id):  # Repeating a removal must not take it.
@@ -101,7 +102,7 @@ def removable(project: Project, part: str) -> tuple[str, Record | None]:
 def remove(project: Project, case_id: str) -> list[Path]:
     """Drop the case, its baseline entry and its output, and give the files that changed."""
     with writing.locked(project):
-        found, baseline = _by_id(project).get(case_id), read_baseline(project) or {}
+        found, baseline = _by_id(stored_lines(project)).get(case_id), read_baseline(project) or {}
         changes = _only(found).replaced_by(None) if found else {}
         if baseline.pop(case_id, None) is not None:
             changes[project.root / BASELINE] = baseline_bytes(baseline)
@@ -113,9 +114,9 @@ def remove(project: Project, case_id: str) -> list[Path]:
     return [*changes, outputs.path(case_id)]
 
 
-def _by_id(project: Project) -> dict[str, list[Located]]:
+def _by_id(lines: Iterable[Line]) -> dict[str, list[Located]]:
     found: dict[str, list[Located]] = {}
-    for path, kind, line, record in stored_lines(project):
+    for path, kind, line, record in lines:
         if isinstance(record.get("id"), str):
             found.setdefault(record["id"], []).append(Located(record, kind, path, line))
     return found

@@ -14,7 +14,7 @@ from evalwiz.project import BASELINE, SETTINGS, Project, read_text, shown
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.stored import stray_patterns, stray_warnings
-from evalwiz.store.suite import Suite, read_suite
+from evalwiz.store.suite import Suite, no_cases, read_suite
 
 RULES = (
     *("broken-line", "joined-lines", "encoding", "limit", "schema", "repeated-id"),
@@ -35,12 +35,10 @@ def lint(project: Project) -> tuple[list[Problem], int]:
         )
     # Files that no setting covers are checked too: a clean result must mean that all were.
     project = Project(project.root, tuple(stray_patterns(project)))
+    if not project.files():
+        raise no_cases(project)
     suite = read_suite(project)
     count = len(suite.cases) + len(suite.invalid)
-    if not project.files():
-        raise EvalwizError(
-            f"There are no cases in {shown(project.root)}. Add one with `evalwiz add`."
-        )
     found = [
         *suite.problems,
         *_in_cases(project, suite),

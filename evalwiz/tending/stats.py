@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from evalwiz.gate import grade_stored
-from evalwiz.grading.grade import STATUSES
 from evalwiz.lint.faults import ToolIndex
 from evalwiz.model.case import Case, named_tools
 from evalwiz.model.paths import get
 from evalwiz.model.text import counted
 from evalwiz.model.tool import ANY_TOOL, Tool
-from evalwiz.model.vocabulary import DIFFICULTIES
+from evalwiz.model.vocabulary import DIFFICULTIES, STATUSES
 from evalwiz.project import Project
 from evalwiz.store.suite import valid_cases
 

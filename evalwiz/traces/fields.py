@@ -1,8 +1,6 @@
 """Taking values out of a trace, in which any field may be absent, encoded or of the wrong type."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -11,7 +9,8 @@ from typing import Any
 import jiter
 
 from evalwiz.model.jsontext import Record, compact
-from evalwiz.model.storable import storable
+from evalwiz.model.storable import python_literal, storable
+from evalwiz.model.times import from_iso
 
 _MAX_REPR_CHARS = 100_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -55,14 +54,7 @@ def decoded(value: Any) -> Any:
     try:
         return decoded(jiter.from_json(value.encode()))
     except ValueError:
-        return _from_repr(value) if len(value) <= _MAX_REPR_CHARS else value
-
-
-def _from_repr(text: str) -> Any:
-    not_a_literal = suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
-    with not_a_literal, warnings.catch_warnings(action="ignore"):
-        return ast.literal_eval(text.strip())
-    return text
+        return python_literal(value) if len(value) <= _MAX_REPR_CHARS else value
 
 
 def as_text(value: object) -> str:
@@ -78,8 +70,7 @@ def moment(value: object) -> datetime | None:
         if isinstance(value, datetime):
             return value
         if isinstance(value, str):
-            time = datetime.fromisoformat(value)
-            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+            return from_iso(value)
         if isinstance(value, int | float):
             # Only one unit puts a count between the years 1973 and 5138.
             for per_second in (1, 10**3, 10**6, 10**9):

@@ -42,8 +42,7 @@ def complete(project: Project, ask: Ask, labelling: Labelling, options: Options)
     interview.offered_checks = candidate.other_checks
     interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]
     added, _ = add_by(interview, Draft.new(project))
-    if not options.dry_run:
-        queueing.settle(project, candidate.id, "done")
+    queueing.settle(project, candidate.id, "done")
     return added
 
 
@@ -58,7 +57,7 @@ def work_through(project: Project, ask: Ask, options: Options) -> Iterator[Added
                 action = ask(Select("Candidate", message, _ACTIONS, is_final=True))
         if action == "stop":
             return
-        if action == "discard" and not options.dry_run:
+        if action == "discard":
             queueing.settle(project, candidate.id, "discarded")
         if action == "complete":
             labelling = Labelling(candidate, project.settings)
