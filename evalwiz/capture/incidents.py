@@ -6,6 +6,7 @@ from functools import cached_property
 
 from evalwiz.grading.proposals import Proposal, fails, proposals, with_items
 from evalwiz.model.candidate import Candidate
+from evalwiz.model.errors import NO_MESSAGE
 from evalwiz.model.jsontext import Record, digest
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.records import Output
@@ -14,7 +15,6 @@ from evalwiz.model.secrets import mask_personal
 from evalwiz.model.text import counted, excerpt, listed
 from evalwiz.model.trace import Failure, Trace
 from evalwiz.suggest.ids import title_slug
-from evalwiz.traces.errors import NO_MESSAGE
 from evalwiz.traces.failures import failures
 
 _EARLIER_TURNS = 10

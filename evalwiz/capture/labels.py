@@ -76,7 +76,7 @@ class Labelling:
             return self.candidate.output
         read = case.checks.get("tool_args", ())
         if self.unmasked is not None:
-            return masked_output(case, without_arguments(output, read), emails=True)
+            return masked_output(case, without_arguments(output, read))
         # The queue keeps no arguments. Marking them so leaves a check on them ungraded, not failed.
         stored: Output = mask_personal(output)
         for call in stored.get("tool_calls", ()):

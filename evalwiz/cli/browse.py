@@ -1,5 +1,6 @@
 """`evalwiz list`, `show` and `stats`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -61,30 +62,29 @@ def show(part: str, as_json: bool) -> None:
 
     Here and wherever an id is asked for, a unique part of one is enough.
     """
-    from evalwiz.grading.grade import grade
-    from evalwiz.model.secrets import mask
+    from evalwiz.gate import grade_stored
+    from evalwiz.model.secrets import mask_personal
     from evalwiz.report.console import say_json
     from evalwiz.report.suite import show_case
     from evalwiz.selection import Selection
-    from evalwiz.store.outputs import Outputs
     from evalwiz.store.suite import some_cases
 
     project = common.current_project()
     [case] = Selection(ids=(part,)).of(some_cases(project), project)
-    output = Outputs(project).of(case)
-    one = grade(case, output)
+    [one] = grade_stored(project, [case])
     if as_json:
         say_json(
             {
                 "case": case.record,
-                "output": mask(output),
+                "output": mask_personal(one.output),
                 "status": one.status,
                 "scores": one.scores,
                 "reasons": one.reasons,
+                "results": {name: asdict(result) for name, result in one.results.items()},
             }
         )
     else:
-        show_case(one, output)
+        show_case(one)
 
 
 @click.command(epilog=common.example("evalwiz stats"))
@@ -92,8 +92,6 @@ def show(part: str, as_json: bool) -> None:
 @common.directory_option
 def stats(as_json: bool) -> None:
     """Chart the suite, and say what to write next."""
-    from dataclasses import asdict
-
     from evalwiz.report.console import say_json
     from evalwiz.tending import stats as workflow
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -41,13 +43,35 @@ class Gating(NamedTuple):
     markdown: str | None
     as_json: bool
 
-    def checked(self, project: Project) -> Gating:
+    @contextmanager
+    def reporting(self) -> Iterator[Project]:
+        """Gives the project. If the work stops short, the report files say why."""
         from pathlib import Path
 
-        for name in filter(None, (self.junit, self.markdown)):
-            if project.owns(Path(name)):
-                raise click.UsageError(f"{name} is one of this project's own files; give another.")
-        return self
+        names = [Path(name) for name in (self.junit, self.markdown) if name]
+        may_write = all(name.suffix in (".xml", ".md") for name in names)
+        try:
+            project = common.current_project()
+            for name in names:
+                if project.owns(name):
+                    may_write = False
+                    raise click.UsageError(f"{name} is one of this project's files; give another.")
+            may_write = True
+            yield project
+        except BaseException as error:
+            if names and may_write:
+                self._write_failure(error)
+            raise
+
+    def _write_failure(self, error: BaseException) -> None:
+        from evalwiz.report import ci
+        from evalwiz.report.failure import explained
+
+        if isinstance(error, KeyboardInterrupt | click.Abort):
+            cause = "Cancelled."
+        else:
+            cause = error.message if isinstance(error, click.UsageError) else str(explained(error))
+        ci.write_failure(cause, junit=self.junit, markdown=self.markdown)
 
     def finish(self, report: GateReport) -> None:
         from evalwiz.report import gate as view
@@ -75,10 +99,11 @@ def gate(**flags: Any) -> None:
     """
     from evalwiz import gate as workflow
 
-    project = common.current_project()
-    gating = Gating(**flags).checked(project)
-    judge = chosen_judge(project, gating.judge, gating.model)
-    gating.finish(workflow.gate(project, strict=gating.strict, judge=judge))
+    gating = Gating(**flags)
+    with gating.reporting() as project:
+        judge = chosen_judge(project, gating.judge, gating.model)
+        report = workflow.gate(project, strict=gating.strict, judge=judge)
+    gating.finish(report)
 
 
 @click.command(
@@ -110,7 +135,11 @@ def accept(
     accepted = workflow.accept(project, lower=ids, judge=chosen_judge(project, judge, model))
     if as_json:
         changes = {"added": accepted.added, "raised": accepted.raised, "lowered": accepted.lowered}
-        message = view.commit_message(accepted, reason) if reason and accepted.lowered else None
+        message = (
+            view.commit_message(accepted, reason)
+            if reason and (accepted.lowered or accepted.changed)
+            else None
+        )
         say_json(view.as_json(accepted.report) | changes | {"commit_message": message})
     else:
         view.show_accepted(accepted, reason)

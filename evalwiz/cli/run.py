@@ -79,30 +79,39 @@ def run(
     from evalwiz.runner.agent import Agent
     from evalwiz.selection import Selection
 
-    project = common.current_project()
-    gating = Gating(**flags).checked(project)
-    selection = Selection(
-        ids, tags=tags, categories=categories, statuses=FAILING if failing else (), shard=shard
-    )
-    plan = workflow.Plan.of(project, selection)
-    agent = Agent.of(project, command, timeout)
-    judge = chosen_judge(project, gating.judge, gating.model)
-    if plan.unsafe and (include_unsafe or (common.can_ask() and _has_leave(plan.unsafe))):
-        plan = replace(plan, unsafe=[])
-
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # End as on Ctrl-C, with no agent left running.
-        if signal.getsignal(ending) is signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
-    counts: Counter[str] = Counter()
-    with progress("Running", len(plan.cases) - len(plan.unsafe)) as advance:
-
-        def count(graded: Graded) -> None:
-            counts[graded.status] += 1
-            advance(", ".join(f"{number} {status}" for status, number in counts.items()))
-
-        report = workflow.run(
-            plan, agent, jobs=jobs, repeat=repeat, strict=gating.strict, judge=judge, on_case=count
+    gating = Gating(**flags)
+    with gating.reporting() as project:
+        selection = Selection(
+            ids, tags=tags, categories=categories, statuses=FAILING if failing else (), shard=shard
         )
+        agent = Agent.of(project, command, timeout)
+        plan = workflow.Plan.of(project, selection, agent)
+        judge = chosen_judge(project, gating.judge, gating.model)
+        if plan.unsafe and (include_unsafe or (common.can_ask() and _has_leave(plan.unsafe))):
+            plan = replace(plan, unsafe=[])
+
+        for ending in (
+            signal.SIGTERM,
+            signal.SIGHUP,
+        ):  # End as on Ctrl-C, with no agent left running.
+            if signal.getsignal(ending) is signal.SIG_DFL:
+                signal.signal(ending, signal.default_int_handler)
+        counts: Counter[str] = Counter()
+        with progress("Running", len(plan.cases) - len(plan.unsafe)) as advance:
+
+            def count(graded: Graded) -> None:
+                counts[graded.status] += 1
+                advance(", ".join(f"{number} {status}" for status, number in counts.items()))
+
+            report = workflow.run(
+                plan,
+                agent,
+                jobs=jobs,
+                repeat=repeat,
+                strict=gating.strict,
+                judge=judge,
+                on_case=count,
+            )
     gating.finish(report)
 
 

@@ -1,16 +1,18 @@
 """Checks on the tools that an agent called."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
-from evalwiz.grading.result import PASS, Result, failing
+from evalwiz.grading.result import PASS, Result, failing, not_read
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import compact, parse, same
+from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
 from evalwiz.model.records import ExpectedCall, Output, ToolCall
 from evalwiz.model.text import counted, excerpt, listed
 from evalwiz.model.tool import ANY_TOOL, matches, spellings
 
-_UNKNOWN = Result("error", 'the output does not say which tools were called; record "tool_calls"')
+_MAY_FLAG_FAILURE = re.compile(r"(?i)err|fail|exc|stat|succe|exit|code")
 
 
 def on_calls(
@@ -19,7 +21,13 @@ def on_calls(
     """Make a check on calls into a scorer. With no record of calls, it cannot be graded."""
 
     def grade(wanted: Any, output: Output, case: Case) -> Result:
-        return check(wanted, output["tool_calls"]) if "tool_calls" in output else _UNKNOWN
+        if "tool_calls" in output:
+            return check(wanted, output["tool_calls"])
+        if unread := unread_keys(output, OUTPUT_KEYS):
+            return not_read(unread, 'the calls as "tool_calls"')
+        return Result(
+            "error", 'the output does not say which tools were called; record "tool_calls"'
+        )
 
     return grade
 
@@ -47,9 +55,16 @@ def tools_not_called(names: list[str], calls: list[ToolCall]) -> Result:
 
 
 def tools_succeed(names: list[str], calls: list[ToolCall]) -> Result:
-    for call in calls:
-        if "error" in call and any(matches(name, call["name"]) for name in names):
+    theirs = [call for call in calls if any(matches(name, call["name"]) for name in names)]
+    for call in theirs:
+        if "error" in call:
             return failing(f"{call['name']} failed: {excerpt(call['error'], 160)}")
+    for call in theirs:
+        unread = unread_keys(call, CALL_KEYS)
+        if "result" in call:
+            unread = list(filter(_MAY_FLAG_FAILURE.search, unread))
+        if unread:
+            return not_read(unread, 'the outcome of a call as "result" or "error"')
     return tools_called(names, calls)
 
 
@@ -82,6 +97,10 @@ def tool_args(wanted: list[ExpectedCall], calls: list[ToolCall]) -> Result:
         return False
 
     unmatched = [index for index in range(len(wanted)) if not assign(index, set())]
+    for call in calls if unmatched else ():
+        is_wanted = any(matches(wanted[index]["name"], call["name"]) for index in unmatched)
+        if is_wanted and "arguments" not in call and (unread := unread_keys(call, CALL_KEYS)):
+            return not_read(unread, 'the arguments of a call as "arguments"')
     return failing(*(_no_call(wanted[index], calls, bool(fits[index])) for index in unmatched[:3]))
 
 

@@ -1,14 +1,17 @@
 """Scores against the baseline: what got worse, what got better, and what may be recorded."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
+from evalwiz.grading.accepted import Baseline, Entry
 from evalwiz.grading.grade import Graded, why_ungraded
-from evalwiz.grading.registry import SCORERS
-from evalwiz.grading.result import JUDGE
+from evalwiz.grading.kept import result_of
+from evalwiz.grading.registry import SCORERS, Registry, expectations, scorer_name
+from evalwiz.grading.result import JUDGE, RUBRIC
+from evalwiz.model.case import NEGATIVE_CHECKS
 
-Scores = dict[str, int]
-Baseline = dict[str, Scores]
+ANSWER = "answer"
+"""Stands for the scorer in a regression that is no one check's, such as a crash."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,68 +24,168 @@ class Regression:
 @dataclass(frozen=True)
 class Comparison:
     regressions: list[Regression] = field(default_factory=list)
+    crashed: list[str] = field(default_factory=list)
+    """The agent crashed on these, and the baseline holds neither a crash nor an answer."""
     improved: list[str] = field(default_factory=list)
+    partly_improved: list[str] = field(default_factory=list)
+    """These still fail, but less than the baseline says."""
+    changed: list[str] = field(default_factory=list)
+    """Their checks, rubric or input are not those that were accepted."""
     not_in_baseline: list[str] = field(default_factory=list)
     protected: list[str] = field(default_factory=list)
+    unguarded: list[str] = field(default_factory=list)
+    """Only the judge could protect these, and it has not seen their answers."""
 
 
 def compare(
-    graded: list[Graded], gone: Iterable[str], baseline: Baseline, *, judged: bool
+    graded: list[Graded], gone: Iterable[str], baseline: Baseline, scorers: Registry = SCORERS
 ) -> Comparison:
     """Compare each case and scorer. `gone` are the baseline's ids that no case has now."""
     found = Comparison()
     for one in graded:
-        case, entry = one.case, baseline.get(one.case.id)
-        if entry is None:
-            if case.kind == "golden" or one.has_output:
-                found.not_in_baseline.append(case.id)
-            continue
-        if (scores := one.scores) != entry:
-            found.regressions.extend(_regressions(one, entry, judged))
-            if any(score > entry.get(scorer, 0) for scorer, score in scores.items()):
-                found.improved.append(case.id)
-        if _protects(entry, one):
-            found.protected.append(case.id)
+        if entries := baseline.get(one.case.id):
+            _compare_case(one, entries, scorers, found)
+        else:
+            if one.case.kind == "golden" or one.output is not None:
+                found.not_in_baseline.append(one.case.id)
+            if _crashed_in_a_run(one):
+                found.crashed.append(one.case.id)
     for case_id in gone:
-        passed = (scorer for scorer, score in baseline[case_id].items() if score)
+        passed = {s: None for entry in baseline[case_id] for s, n in entry.scores.items() if n}
         found.regressions.extend(Regression(case_id, s, "the case was deleted") for s in passed)
     return found
 
 
-def raised(baseline: Baseline, graded: list[Graded]) -> Baseline:
-    """The baseline with new entries and higher scores. Nothing in it is lowered or dropped."""
-    result = dict(baseline)
-    for one in graded:
-        entry = baseline.get(one.case.id, {})
-        result[one.case.id] = entry | {s: max(n, entry.get(s, 0)) for s, n in one.scores.items()}
-    return result
+def raised(entries: list[Entry], one: Graded, scorers: Registry) -> list[Entry]:
+    """The case's entries with all that can be accepted without hiding a regression."""
+    result: list[Entry] = []
+    for entry in entries:
+        if (new := _raised(entry, one, scorers)) not in result:
+            result.append(new)
+    return result or [Entry.of(one)]
 
 
-def lowered(entry: Scores, one: Graded, *, judged: bool) -> Scores:
-    """The entry as the case scores now, keeping a score that nothing has spoken on."""
-    return {
-        s: n for s, n in entry.items() if _is_unjudged(s, one, judged) and one.case.rubric
-    } | one.scores
+def lowered(entries: list[Entry], one: Graded) -> list[Entry]:
+    """The case as it scores now, keeping a verdict of the judge's that nothing has spoken on."""
+    now = Entry.of(one)
+    if any(entry.scores.get(JUDGE) for entry in entries) and _is_unjudged(one):
+        now.scores[JUDGE] = 1
+    return [now]
 
 
-def _regressions(one: Graded, entry: Scores, judged: bool) -> Iterator[Regression]:
-    for scorer, score in entry.items():
-        result = one.results.get(scorer)
-        if not score or (result and result.state == "pass") or _is_unjudged(scorer, one, judged):
-            continue
-        absent = why_ungraded(scorer) if scorer in one.ungraded else "the check was deleted"
-        yield Regression(one.case.id, scorer, result.reason if result else one.no_answer or absent)
+def _compare_case(one: Graded, entries: list[Entry], scorers: Registry, found: Comparison) -> None:
+    case_id, scores = one.case.id, one.scores
+    lost: dict[str, str] = {}
+    for entry in entries:
+        lost |= _lost(one, entry, scorers)
+    found.regressions.extend(Regression(case_id, scorer, why) for scorer, why in lost.items())
+    if _protects(entries[-1], one):
+        is_graded = one.no_answer or any(entries[-1].scores.get(name) for name in scores)
+        (found.protected if is_graded else found.unguarded).append(case_id)
+    if any(_is_changed(one, entry) for entry in entries):
+        found.changed.append(case_id)
+    if lost:
+        return
+    if _crashed_in_a_run(one) and all(entry.answer == "none" for entry in entries):
+        found.crashed.append(case_id)
+    if all(_is_better(one, entry) for entry in entries):
+        still_fails = one.status in ("fail", "error")
+        (found.partly_improved if still_fails else found.improved).append(case_id)
 
 
-def _is_unjudged(scorer: str, one: Graded, judged: bool) -> bool:
-    """Whether the scorer was not asked about an answer, or gave no verdict on it."""
+def _lost(one: Graded, entry: Entry, scorers: Registry) -> dict[str, str]:
+    """Why each accepted pass is none now, by scorer."""
+    lost = {}
+    for scorer, score in entry.scores.items():
+        if score and (reason := _why_not_passed(one, scorer)):
+            lost[scorer] = reason
+    if one.no_answer:
+        if one.crashed and entry.answer == "given" and not lost:
+            lost[ANSWER] = one.no_answer
+    elif entry.checks != expectations(one.case):
+        lost = _lost_by_editing(one, entry, scorers) | lost
+    kept = one.output and one.output.get("regression")
+    if kept and kept["since"] == entry.input and not lost:
+        lost[ANSWER] = one.no_answer or kept["reason"]
+    return lost
+
+
+def _why_not_passed(one: Graded, scorer: str) -> str:
     if result := one.results.get(scorer):
-        return result.state == "no verdict"
-    return scorer == JUDGE and not judged and not one.no_answer
+        return "" if result.state in ("pass", "no verdict") else result.reason
+    if one.no_answer:
+        return one.no_answer
+    if scorer == JUDGE and _is_unjudged(one):
+        return ""
+    return why_ungraded(scorer) if scorer in one.ungraded else "the check was deleted"
 
 
-def _protects(entry: Scores, one: Graded) -> bool:
+def _lost_by_editing(one: Graded, entry: Entry, scorers: Registry) -> dict[str, str]:
+    """The accepted checks that have been edited, and that this answer fails as they were."""
+    assert one.output is not None
+    now, lost = expectations(one.case), {}
+    is_same_input = entry.input == one.case.input_digest
+    for check, wanted in (entry.checks or {}).items():
+        # What a new prompt must give is new too, but what was forbidden stays so.
+        applies = is_same_input or check in NEGATIVE_CHECKS
+        if applies and wanted != now.get(check) and entry.scores.get(scorer_name(check)):
+            result = result_of(check, wanted, one.output, one.case, scorers)
+            if result and result.state in ("fail", "error"):
+                lost[scorer_name(check)] = f"{result.reason} (by the check as it was accepted)"
+    return lost
+
+
+def _raised(entry: Entry, one: Graded, scorers: Registry) -> Entry:
+    now = Entry.of(one)
+    if lost := _lost(one, entry, scorers):
+        if entry.checks not in (None, now.checks) or entry.input not in ("", now.input):
+            return entry
+        gains = {scorer: 1 for scorer, score in now.scores.items() if score and scorer not in lost}
+        return replace(entry, scores=entry.scores | gains)
+    if JUDGE in entry.scores and _is_unjudged(one):
+        now.scores[JUDGE] = entry.scores[JUDGE]
+        if entry.scores[JUDGE] and not _met_accepted_rubric(one, entry, scorers):
+            assert entry.checks and now.checks
+            now = replace(now, checks=now.checks | {RUBRIC: entry.checks[RUBRIC]})
+    if now.answer == "none" and entry.answer == "given":
+        now = replace(now, answer="given")
+    # A harness may reword its answer on every run, and that alone is no reason for a new line.
+    return entry if replace(now, output=entry.output) == entry else now
+
+
+def _met_accepted_rubric(one: Graded, entry: Entry, scorers: Registry) -> bool:
+    """Whether the rubric is the accepted one, or the judge has passed this answer under that."""
+    rubric = (entry.checks or {}).get(RUBRIC, one.case.rubric)
+    if rubric == one.case.rubric:
+        return True
+    result = one.output and result_of(RUBRIC, rubric, one.output, one.case, scorers)
+    return bool(result and result.state == "pass")
+
+
+def _is_unjudged(one: Graded) -> bool:
+    """Whether there is an answer and a rubric, but no verdict."""
+    return bool(one.case.rubric) and not one.no_answer and JUDGE not in one.scores
+
+
+def _crashed_in_a_run(one: Graded) -> bool:
+    """The output that was captured with a golden case is the incident, and no run."""
+    return one.crashed and one.output is not one.case.captured_output
+
+
+def _is_changed(one: Graded, entry: Entry) -> bool:
+    if entry.checks is None:
+        return False
+    return entry.checks != expectations(one.case) or entry.input != one.case.input_digest
+
+
+def _is_better(one: Graded, entry: Entry) -> bool:
+    if entry.answer == "crashed" and not one.no_answer:
+        return True
+    return any(r.state == "pass" and not entry.scores.get(s) for s, r in one.results.items())
+
+
+def _protects(entry: Entry, one: Graded) -> bool:
     for check in one.case.checks:
-        if not (entry.get(SCORERS[check].name) if check in SCORERS else entry.get(check, 1)):
+        if not entry.scores.get(scorer_name(check), check not in SCORERS):
             return False
-    return 1 in entry.values()
+    return 1 in entry.scores.values()

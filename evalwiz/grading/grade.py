@@ -3,18 +3,15 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from evalwiz.grading.answers import ci_signals
-from evalwiz.grading.masking import result_of
-from evalwiz.grading.registry import SCORERS, Registry, expectations
-from evalwiz.grading.result import RUBRIC, Result
+from evalwiz.grading.kept import result_of
+from evalwiz.grading.registry import SCORERS, Registry, expectations, scorer_name
+from evalwiz.grading.result import JUDGE, RUBRIC, Result
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import digest
 from evalwiz.model.records import Output
 from evalwiz.model.text import excerpt
 from evalwiz.model.vocabulary import Status
 
 FAILING: tuple[Status, ...] = ("fail", "error")
-_NO_OUTPUT = "no output is recorded"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +26,7 @@ class Graded:
     """The expectations that nothing graded: `rubric`, or the team's own."""
     no_answer: str = ""
     """Why there was nothing to score: no output, a stale one, or a crash."""
+    output: Output | None = None
 
     @property
     def passed(self) -> bool:
@@ -36,8 +34,8 @@ class Graded:
         return self.status == "pass"
 
     @property
-    def has_output(self) -> bool:
-        return self.no_answer != _NO_OUTPUT
+    def crashed(self) -> bool:
+        return bool(self.no_answer) and self.status == "error"
 
     @property
     def scores(self) -> dict[str, int]:
@@ -62,32 +60,33 @@ def why_ungraded(expectation: str) -> str:
 
 def grade(case: Case, output: Output | None, scorers: Registry = SCORERS) -> Graded:
     if output is None:
-        return _unanswered(case, "miss", _NO_OUTPUT, scorers)
-    if "input_digest" in output and output["input_digest"] != digest(case.agent_input):
-        return _unanswered(case, "miss", "the output is stale: the input has changed", scorers)
+        return _unanswered(case, None, "miss", "no output is recorded", scorers)
+    if "input_digest" in output and output["input_digest"] != case.input_digest:
+        reason = "the output is stale: the input has changed"
+        return _unanswered(case, output, "miss", reason, scorers)
     if "error" in output:
         reason = f"the agent failed: {excerpt(output['error'], 200)}"
-        return _unanswered(case, "error", reason, scorers)
+        return _unanswered(case, output, "error", reason, scorers)
 
     results: dict[str, Result] = {}
     ungraded: tuple[str, ...] = ()
     for check, wanted in expectations(case).items():
-        if scorer := scorers.get(check):
-            results[scorer.name] = result_of(scorer, check, wanted, output, case)
-        elif check != RUBRIC and check in output.get("signals", ()):
-            results[check] = ci_signals([check], output, case)
+        if result := result_of(check, wanted, output, case, scorers):
+            results[scorer_name(check)] = result
         elif check != RUBRIC or case.kind != "golden":  # Golden checks stand for `expected`.
             ungraded += (check,)
     states = {result.state for result in results.values()}
-    if not case.checks and RUBRIC in scorers:  # A graded rubric overrules an exact match.
-        states = {results[scorers[RUBRIC].name].state}
-    return Graded(case, _status(states, ungraded), results, ungraded)
+    if not case.checks and JUDGE in results:  # A graded rubric overrules an exact match.
+        states = {results[JUDGE].state}
+    return Graded(case, _status(states, ungraded), results, ungraded, output=output)
 
 
-def _unanswered(case: Case, status: Status, reason: str, scorers: Registry) -> Graded:
+def _unanswered(
+    case: Case, output: Output | None, status: Status, reason: str, scorers: Registry
+) -> Graded:
     result = Result("error", reason)
     results = {scorers[check].name: result for check in expectations(case) if check in scorers}
-    return Graded(case, status, results, no_answer=reason)
+    return Graded(case, status, results, no_answer=reason, output=output)
 
 
 def _status(states: Set[str], ungraded: tuple[str, ...]) -> Status:

@@ -1,43 +1,53 @@
-"""Masking never changes a verdict: results from before it are kept with the masked output."""
+"""The forms in which an output is stored: masked and, for git, without its tool results."""
 
-from typing import Any, cast
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
 
-from evalwiz.grading.registry import SCORERS, expectations
-from evalwiz.grading.result import Result, Scorer
+from evalwiz.grading.kept import result_of, with_result
+from evalwiz.grading.registry import expectations
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import digest
+from evalwiz.model.jsontext import Record, digest
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import is_masked, mask
-
-_UNKNOWN = Result("error", "what this check reads is masked in the output; `evalwiz run` it again")
-
-
-def masked_output(case: Case, output: Output, *, emails: bool = False) -> Output:
-    """The output fit to store. If anything is hidden, each check's result goes with it."""
-    hidden = cast(Output, mask(output, homes=True, emails=emails))
-    if is_masked(hidden) and "error" not in output:
-        kept: dict[str, Any] = {}
-        for check, wanted in expectations(case).items():
-            if check in SCORERS:
-                result = SCORERS[check].grade(wanted, output, case)
-                reason = mask(result.reason, homes=True, emails=emails)
-                kept[_key(check, wanted, hidden)] = {"state": result.state, "reason": reason}
-        hidden["before_masking"] = kept
-    return hidden
+from evalwiz.model.replies import without_results
+from evalwiz.model.secrets import Masker
 
 
-def result_of(scorer: Scorer, check: str, wanted: Any, output: Output, case: Case) -> Result:
-    """The result from before masking, if one was kept; else the scorer's, if it can be sure."""
-    if (kept := output.get("before_masking")) and (
-        earlier := kept.get(_key(check, wanted, output))
-    ):
-        return Result(earlier["state"], earlier["reason"])
-    result = scorer.grade(wanted, output, case)
-    if scorer.reads and result.state != scorer.sure and is_masked(output.get(scorer.reads)):
-        return _UNKNOWN
-    return result
+def masked_output(case: Case, output: Output, also: Iterable[Record] = ()) -> Output:
+    """The output fit to store. `also` has further checks whose results must not change."""
+    masker = Masker()
+    masker(case.messages)  # A value has one number in the prompt, the rubric and the output.
+    numbers_rubric = masker(case.rubric) != case.rubric
+    hidden: Output = masker(output)
+    if hidden == output:
+        return output
+    if numbers_rubric:
+        hidden["masked_with"] = digest(case.rubric)
+    return _with_results_of(output, hidden, case, also, masker)
 
 
-def _key(check: str, wanted: Any, output: Output) -> str:
-    """It covers the masked output too, so a kept result never outlives an edit to either."""
-    return digest(check, wanted, *map(output.get, ("text", "tool_calls", "signals")))
+def committed_output(case: Case, output: Output, also: Iterable[Record] = ()) -> Output:
+    """What goes into git of a masked output."""
+    return _with_results_of(output, without_results(output), case, also, str)
+
+
+def masked_together(case: Case, rubric: str, output: Output) -> tuple[Any, str, Output]:
+    """The case's messages, the rubric and the output, in which equal masks hide equal values."""
+    masker = Masker()
+    messages = masker(case.messages)
+    if output.get("masked_with") == digest(rubric):
+        return messages, masker(rubric), masker(output)
+    hidden = masker(output)  # Its numbers are taken first, so that the rubric's are other ones.
+    return messages, masker(rubric), hidden
+
+
+def _with_results_of(
+    original: Output, copy: Output, case: Case, also: Iterable[Record], mask: Callable[[str], str]
+) -> Output:
+    copy.pop("results", None)
+    for checks in () if "error" in original else (expectations(case), *also):
+        for check, wanted in checks.items():
+            if result := result_of(check, wanted, original, case):
+                result = replace(result, reason=mask(result.reason))
+                copy = with_result(copy, check, wanted, result, case)
+    return copy

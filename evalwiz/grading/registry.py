@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from evalwiz.grading import answers, calls
-from evalwiz.grading.result import EXACT_MATCH, RUBRIC, WHOLE_ANSWER, Scorer
+from evalwiz.grading.result import EXACT_MATCH, JUDGE, RUBRIC, WHOLE_ANSWER, Scorer
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import Record
 
@@ -23,6 +23,13 @@ SCORERS: Registry = {
     "ci_signals": Scorer("ci-signal", answers.ci_signals),
     WHOLE_ANSWER: Scorer(EXACT_MATCH, answers.exact_match, "text"),
 }
+
+
+def scorer_name(check: str) -> str:
+    """The name that a check's score goes by. A team's own expectation is its own scorer."""
+    if check == RUBRIC:
+        return JUDGE
+    return SCORERS[check].name if check in SCORERS else check
 
 
 def expectations(case: Case) -> Record:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
 from evalwiz.model.secrets import mask
+from evalwiz.model.text import quoted
 
 RUBRIC = "rubric"
 """The registry's key for the scorer that grades a rubric."""
@@ -40,3 +41,8 @@ class Scorer:
 def failing(*reasons: str) -> Result:
     """A failure for these reasons; a pass if there are none."""
     return Result("fail", mask("; ".join(reasons))) if reasons else PASS
+
+
+def not_read(keys: list[str], remedy: str) -> Result:
+    """The error for an output that may hold what a check needs, under a key of its own."""
+    return Result("error", f"the output has {quoted(keys[:3])}, which is not read; give {remedy}")

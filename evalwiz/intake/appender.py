@@ -107,7 +107,7 @@ def _gated(project: Project, result: Added) -> Added:
         is_new = any(verdict.kind == "golden" for verdict in result.new)
         if not is_new and (read_baseline(project) or {}).keys() >= set(result.golden):
             return result
-        return replace(result, gate=gate.accept(project).report)
+        return replace(result, gate=gate.accept(project, only_golden=True).report)
     except EvalwizError as error:
         return replace(result, gate_error=error)
 

@@ -11,7 +11,7 @@ from evalwiz.intake.known import Known
 from evalwiz.intake.options import Options
 from evalwiz.lint import faults
 from evalwiz.model import jsontext
-from evalwiz.model.case import Case, Kind, kind_of
+from evalwiz.model.case import CHECKS_PATH, Case, Kind, kind_of
 from evalwiz.model.fields import IF_YOUR_OWN, meant, nearest_field, own_fields, parts_of
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get
@@ -72,6 +72,11 @@ class Validator:
             return Verdict({}, kind, problems=read_case(given, kind, settings)[1])
         record = tidy(given, kind, settings)
         problems = list(self._correct(record))
+        if get(given, f"{CHECKS_PATH[kind]}.tools_called") == []:
+            message = (
+                'is empty, so it checks nothing; to allow no tool, use tools_not_called: ["*"]'
+            )
+            problems.append(warning("empty-check", message, f"{CHECKS_PATH[kind]}.tools_called"))
         if self._replacing and record.setdefault("id", self._replacing) != self._replacing:
             message = "cannot change, as the baseline goes by it; add a new case, and remove this"
             problems.append(Problem("schema", message, "id"))

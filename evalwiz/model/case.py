@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from evalwiz.model.jsontext import Record
+from evalwiz.model.jsontext import Record, digest
 from evalwiz.model.paths import get, is_empty
 from evalwiz.model.problems import NOWHERE, Place
 from evalwiz.model.tool import ANY_TOOL
@@ -88,6 +88,10 @@ class Case:
             k: v for k, v in self.own_fields.items() if k not in ("output", "observed", "messages")
         }
         return {"id": self.id, "messages": self.messages, **own}
+
+    @property
+    def input_digest(self) -> str:
+        return digest(self.agent_input)
 
     def field(self, check: str) -> str:
         """Where a check stands in the record."""

@@ -23,6 +23,7 @@ _MOST_BROKEN = 500
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+_SORTED = json.JSONEncoder(sort_keys=True)
 
 
 def decode(data: bytes, source: str) -> str:
@@ -140,7 +141,7 @@ def unstorable(value: Any) -> Problem | None:
 
 def digest(*values: Any) -> str:
     """A short fingerprint of JSON values, whatever the order of their keys."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(_SORTED.encode(values).encode()).hexdigest()[:16]
 
 
 def same(left: Any, right: Any) -> bool:

@@ -4,12 +4,13 @@ They are typed dicts, not models, so that a record stays the JSON that the perso
 team's own fields in it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, NotRequired, Required
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from evalwiz.model.output_keys import usual_call, usual_output
 from evalwiz.model.times import utc_time
 from evalwiz.model.vocabulary import CATEGORIES, DIFFICULTIES, FAILURE_MODES, GRADINGS, SOURCES
 
@@ -115,29 +116,28 @@ class ToolCall(TypedDict, total=False):
 
     name: Required[Annotated[Name, _about("The tool.")]]
     arguments: Annotated[Any, _about("An object, or free text.")]
-    result: Annotated[Any, _about("What the tool gave back; only the judge reads it.")]
+    result: Annotated[Any, _about("What the tool gave back. `run` keeps it out of git.")]
     error: Annotated[str, _about("The message, if the call failed.")]
 
 
-def _without_nulls(value: Any, bare: str) -> Any:
-    """A bare string stands for the field `bare`; null, or an empty error, is not given."""
-    if isinstance(value, str):
-        return {bare: value}
-    if not isinstance(value, dict) or (None not in value.values() and value.get("error", True)):
-        return value
-    return {k: v for k, v in value.items() if v is not None and (v or k != "error")}
-
-
-def _or_bare(shape: type, field: str) -> BeforeValidator:
-    return BeforeValidator(lambda v: _without_nulls(v, field), json_schema_input_type=str | shape)
+def _or_bare(shape: type, usual: Callable[[Any], Any]) -> BeforeValidator:
+    return BeforeValidator(usual, json_schema_input_type=str | shape)
 
 
 @_closed
 class KeptResult(TypedDict):
-    """How a check did before the output was masked."""
+    """A result that cannot be worked out again from the stored output."""
 
     state: Annotated[Literal["pass", "fail", "error"], _about("An error could not be graded.")]
-    reason: Annotated[str, _about("Why it did not pass.")]
+    reason: Annotated[str, _about("Why it passed or did not.")]
+
+
+@_closed
+class KeptRegression(TypedDict):
+    """A regression that the stored output alone does not show."""
+
+    since: Annotated[str, _about("The digest of the input that the baseline accepted.")]
+    reason: Annotated[str, _about("What went wrong.")]
 
 
 @_open
@@ -146,18 +146,21 @@ class Output(TypedDict, total=False):
 
     text: Annotated[str, _about("The agent's answer.")]
     tool_calls: Annotated[
-        list[Annotated[ToolCall, _or_bare(ToolCall, "name")]],
+        list[Annotated[ToolCall, _or_bare(ToolCall, usual_call)]],
         _about("The calls made; a bare name will do. Absent means unknown, [] means none."),
     ]
     signals: Annotated[dict[str, bool], _about("Named facts, such as CI results.")]
     error: Annotated[str, _about("Set when the agent crashed or timed out.")]
     input_digest: Annotated[str, _about("Written by `run`: what the agent was given.")]
-    before_masking: Annotated[
-        dict[str, KeptResult], _about("Results from before masking, by the check's digest.")
+    stderr: Annotated[str, _about("Written by `run`, and kept out of git.")]
+    results: Annotated[
+        dict[str, KeptResult], _about("Written by evalwiz: results by the check's digest.")
     ]
+    regression: KeptRegression
+    masked_with: Annotated[str, _about("The digest of the rubric that the masks are numbered by.")]
 
 
-AnyOutput = Annotated[Output, _or_bare(Output, "text")]
+AnyOutput = Annotated[Output, _or_bare(Output, usual_output)]
 
 
 @_open

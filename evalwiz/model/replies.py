@@ -1,50 +1,33 @@
-"""Outputs from other forms: text that may be an output object, and the turns of a trace."""
+"""The turns of a trace as an output, and outputs cut down to what may go into git."""
 
-import json
 from collections.abc import Sequence
-from contextlib import suppress
+from typing import Any, cast
 
-from evalwiz.model.jsontext import MAX_DEPTH
+from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
 from evalwiz.model.records import ExpectedCall, Output, ToolCall
-from evalwiz.model.storable import storable
 from evalwiz.model.tool import matches
 from evalwiz.model.trace import Call, Turn
-from evalwiz.model.validation import read_output
 
-_KEYS = ("text", "tool_calls", "signals", "error")
-
-
-def as_output_object(text: str) -> Output | None:
-    """The output, if the text is an object with `tool_calls` or with only an output's keys.
-
-    Raises EvalwizError if it is such an object, but a malformed one.
-    """
-    value = None
-    # Python writes NaN and lone surrogates. Taking such an object for prose would lose its error.
-    with suppress(ValueError, RecursionError):
-        value = storable(json.loads(text), MAX_DEPTH * 2)
-    if not isinstance(value, dict) or not value:
-        return None
-    if "tool_calls" not in value and not value.keys() <= set(_KEYS):
-        return None
-    return read_output({key: value[key] for key in _KEYS if key in value})
+_NOT_KEPT = "(not kept)"
 
 
-def output_of(turns: Sequence[Turn]) -> Output:
-    """What these turns of a trace did, without the tools' results."""
+def output_of(turns: Sequence[Turn], *, results: bool = False) -> Output:
+    """What these turns of a trace did, with the tools' results if asked for."""
     last, output = turns[-1], Output()
     if last.answer is not None:
         output["text"] = last.answer
-    output["tool_calls"] = [_tool_call(call) for turn in turns for call in turn.calls]
+    output["tool_calls"] = [_tool_call(call, results) for turn in turns for call in turn.calls]
     if last.error:
         output["error"] = last.error
     return output
 
 
-def _tool_call(call: Call) -> ToolCall:
+def _tool_call(call: Call, with_result: bool) -> ToolCall:
     made = ToolCall(name=" ".join(call.name.split()) or "unnamed")
     if call.arguments is not None:
         made["arguments"] = call.arguments
+    if with_result and call.result is not None:
+        made["result"] = call.result
     if call.error:
         made["error"] = call.error
     return made
@@ -67,3 +50,17 @@ def without_arguments(output: Output, read: Sequence[ExpectedCall] = ()) -> Outp
         return kept
 
     return {**output, "tool_calls": [trimmed(call) for call in output["tool_calls"]]}
+
+
+def without_results(output: Output) -> Output:
+    """The output without tool results, stderr, or the value of any key that evalwiz does not read."""
+    kept = _only_read(output, OUTPUT_KEYS, but="stderr")
+    if "tool_calls" in output:
+        calls = output["tool_calls"]
+        kept["tool_calls"] = [_only_read(call, CALL_KEYS, but="result") for call in calls]
+    return cast(Output, kept)
+
+
+def _only_read(part: Any, known: frozenset[str], but: str) -> dict[str, Any]:
+    kept = {key: value for key, value in part.items() if key in known and key != but}
+    return kept | dict.fromkeys(unread_keys(part, known), _NOT_KEPT)

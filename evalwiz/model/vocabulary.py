@@ -26,7 +26,7 @@ DIFFICULTIES = ("trivial", "easy", "medium", "hard")
 SOURCES = ("manual", "real_conversation", "bug_report")
 GRADINGS = ("rubric", "contains", "deterministic")
 ROLES = ("user", "assistant", "system")
-Status = Literal["pass", "partial", "ungraded", "fail", "error", "miss"]
+Status = Literal["pass", "partial", "ungraded", "fail", "error", "miss", "skipped"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 

@@ -1,6 +1,7 @@
 """The gate's report as files for CI: JUnit XML, and Markdown for a pull request."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,10 +14,27 @@ _MOST_ROWS = 50
 
 def write(report: GateReport, *, junit: str | None, markdown: str | None) -> None:
     """Write each report that has a path. It may be a device, so it is not staged."""
-    for name, render in ((junit, _junit), (markdown, _markdown)):
-        if name:
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(render(report))
+    _save(junit, lambda: _junit(report))
+    _save(markdown, lambda: _markdown(report))
+
+
+def write_failure(cause: str, *, junit: str | None, markdown: str | None) -> None:
+    """Report that the gate could not finish, so that no earlier report stands in for this one."""
+    suite = ElementTree.Element("testsuite", name="evalwiz")
+    _note(
+        ElementTree.SubElement(suite, "testcase", name="gate", classname="evalwiz"), "error", cause
+    )
+    lines = [f"- {_code(line)}" for line in cause.splitlines()[:_MOST_ROWS]]
+    _save(junit, lambda: _xml(suite))
+    _save(
+        markdown, lambda: "\n".join(["## ❌ eval gate could not finish", "", *lines, ""]).encode()
+    )
+
+
+def _save(name: str | None, render: Callable[[], bytes]) -> None:
+    if name:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(render())
 
 
 def _junit(report: GateReport) -> bytes:
@@ -24,7 +42,9 @@ def _junit(report: GateReport) -> bytes:
     faults = {
         id: f"{cause} (--strict)" for cause, ids in report.strict_faults.items() for id in ids
     }
-    faults |= {id: "\n".join(reasons) for id, reasons in summary.regressed(report).items()}
+    for section in summary.sections(report):
+        if section.style == "red":
+            faults |= {id: "\n".join(reasons) for id, reasons in section.reasons.items()}
     suite = ElementTree.Element("testsuite", name="evalwiz")
     graded = {one.case.id: one for one in report.graded}
     for case_id in graded | faults:
@@ -37,12 +57,16 @@ def _junit(report: GateReport) -> bytes:
         )
         if case_id in faults:
             _note(test, "failure", faults[case_id])
-        elif one and case_id in report.unjudged:
+        elif one and (case_id in report.unjudged or (report.is_unanswered and one.crashed)):
             _note(test, "error", "\n".join(one.reasons))
         elif one and one.status == "partial":
             _note(test, "system-out", "\n".join(one.reasons))
         elif one and not one.passed:
             _note(test, "skipped", f"{one.status}, not a regression: " + "\n".join(one.reasons))
+    return _xml(suite)
+
+
+def _xml(suite: ElementTree.Element) -> bytes:
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
@@ -54,11 +78,12 @@ def _junit(report: GateReport) -> bytes:
 
 def _markdown(report: GateReport) -> bytes:
     counts = ", ".join(f"{count:,} {status}" for status, count in report.counts.items() if count)
+    mark = "❌" if not report.passed else "✅" if report.has_baseline else "⚪"
     lines = [
-        f"## {'✅' if report.passed else '❌'} {summary.verdict(report)}",
+        f"## {mark} {summary.verdict(report)}",
         "",
         f"{summary.outcome(report).capitalize()}.",
-        f"{counted(len(report.graded), 'case')}: {counts}.",
+        f"{counted(len(report.graded), 'case')}: {counts}." if counts else "",
         summary.protection(report),
     ]
     for section in summary.sections(report):

@@ -8,7 +8,7 @@ from evalwiz.report.console import finding, say, say_json, say_problems
 
 def show_failure(error: Exception, json_keys: Record | None = None) -> None:
     """With `json_keys`, stdout gets one JSON object too: those keys, and the error."""
-    known = error if isinstance(error, EvalwizError) else EvalwizError(_explained(error))
+    known = explained(error)
     say_problems(known.problems)
     if known.message:
         say(
@@ -20,11 +20,15 @@ def show_failure(error: Exception, json_keys: Record | None = None) -> None:
         )
 
 
-def _explained(error: Exception) -> str:
+def explained(error: BaseException) -> EvalwizError:
+    if isinstance(error, EvalwizError):
+        return error
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
-        return f"{where}{error.strerror}. Check the path, its permissions and the free space."
-    return (
+        return EvalwizError(
+            f"{where}{error.strerror}. Check the path, its permissions and the free space."
+        )
+    return EvalwizError(
         f"evalwiz failed unexpectedly ({type(error).__name__}: {error}). "
         "This is a bug; set EVALWIZ_DEBUG=1 to see where."
     )

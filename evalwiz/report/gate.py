@@ -19,6 +19,7 @@ STATUS_STYLES = {
     "fail": "red",
     "error": "magenta",
     "miss": "yellow",
+    "skipped": "yellow",
 }
 _MOST_CASES = 10
 
@@ -32,7 +33,10 @@ def as_json(report: GateReport) -> dict[str, Any]:
         "regressions": [
             {"id": r.id, "scorer": r.scorer, "reason": r.reason} for r in found.regressions
         ],
+        "crashed": found.crashed if report.has_baseline else [],
         "improved": found.improved,
+        "partly_improved": found.partly_improved,
+        "changed": found.changed,
         "not_in_baseline": found.not_in_baseline,
         "cases": [
             {"id": one.case.id, "status": one.status, "scores": one.scores, "reasons": one.reasons}
@@ -65,8 +69,10 @@ def show(report: GateReport) -> None:
     counts: list[Part] = []
     for status, count in report.counts.items():
         counts += [", ", (f"{count:,} {status}", STATUS_STYLES[status])] if count else []
-    say(f"{counted(len(report.graded), 'case')}: ", *counts[1:], hang=2)
-    say(summary.protection(report), hang=2)
+    if counts:
+        say(f"{counted(len(report.graded), 'case')}: ", *counts[1:], hang=2)
+    if protection := summary.protection(report):
+        say(protection, hang=2)
 
 
 def show_warnings(report: GateReport) -> None:
@@ -76,8 +82,13 @@ def show_warnings(report: GateReport) -> None:
 
 
 def show_accepted(accepted: Accepted, reason: str | None) -> None:
-    changes = {"added": accepted.added, "raised": accepted.raised, "lowered": accepted.lowered}
-    if any(changes.values()):
+    changes = {
+        "added": accepted.added,
+        "raised": accepted.raised,
+        "lowered": accepted.lowered,
+        "edited": accepted.changed,
+    }
+    if accepted.is_written:
         say(("✓ Baseline updated", "bold green"))
     else:
         say("The baseline is unchanged.")
@@ -86,11 +97,11 @@ def show_accepted(accepted: Accepted, reason: str | None) -> None:
             say(f"{change} {len(ids):,}: ", (listed(ids, 3), "dim"), indent=2, hang=2)
     say()
     show(accepted.report)
-    if accepted.lowered and reason:
+    if (accepted.lowered or accepted.changed) and reason:
         say()
         say(("Suggested commit message:", "bold"))
         say(commit_message(accepted, reason), indent=2)
 
 
 def commit_message(accepted: Accepted, reason: str) -> str:
-    return f"Accept a lower eval baseline for {listed(accepted.lowered, 3)}\n\n{reason}"
+    return f"Accept a lower eval baseline for {listed(accepted.lowered or accepted.changed, 3)}\n\n{reason}"

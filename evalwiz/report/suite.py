@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evalwiz.grading.grade import Graded, why_ungraded
+from evalwiz.model.output_keys import AGENT_KEYS, OUTPUT_KEYS
 from evalwiz.model.problems import Problem, errors
-from evalwiz.model.records import Output
-from evalwiz.model.secrets import mask
+from evalwiz.model.secrets import mask, mask_personal
 from evalwiz.model.text import counted, excerpt, visible
 from evalwiz.report.console import console, say, severity_label, styled
 from evalwiz.report.gate import STATUS_STYLES
@@ -51,17 +51,22 @@ def _rows(one: Graded, width: int) -> list[Text]:
     return [styled(one.case.id), details]
 
 
-def show_case(one: Graded, output: Output | None) -> None:
+def show_case(one: Graded) -> None:
     from evalwiz.report.preview import show_json
 
     say((one.case.id, "bold"), (f"  {one.case.place}", "dim"), hang=2)
     show_json(mask(one.case.record))
-    if output is not None and output is not one.case.captured_output:
+    output: Any = mask_personal(one.output or {})
+    if one.output is not None and one.output is not one.case.captured_output:
         say()
         say(("Recorded output", "bold"))
         show_json(
-            mask({k: v for k, v in output.items() if k not in ("input_digest", "before_masking")})
+            {key: value for key, value in output.items() if key not in OUTPUT_KEYS - AGENT_KEYS}
         )
+    if "stderr" in output:
+        say()
+        say(("The agent's stderr", "bold"))
+        say(output["stderr"].rstrip().expandtabs(4), indent=2)
     say()
     say(
         ("Status: ", "bold"),

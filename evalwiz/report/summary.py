@@ -31,36 +31,58 @@ def regressed(report: GateReport) -> dict[str, list[str]]:
 
 
 def sections(report: GateReport) -> list[Section]:
-    """Regressions, then the other cases that fail."""
-    worse = regressed(report)
-    failing = {
-        one.case.id: one.reasons
-        for one in report.graded
-        if one.status in FAILING and one.case.id not in worse
-    }
+    """Regressions, new crashes, then the other cases that fail."""
+    worse, found = regressed(report), report.comparison
+    new_crashes = set(found.crashed if report.has_baseline else ())
+    partly_improved = set(found.partly_improved)
+    crashed, failing = {}, {}
+    for one in report.graded:
+        case_id = one.case.id
+        if case_id in new_crashes:
+            crashed[case_id] = one.reasons
+        elif one.status in FAILING and case_id not in worse:
+            gain = ["it fails less than before; `evalwiz accept` keeps that"]
+            failing[case_id] = one.reasons + (gain if case_id in partly_improved else [])
     title = "Failing, but not regressions" if report.has_baseline else "Failing"
-    found = [Section("Regressions", "red", worse), Section(title, "yellow", failing)]
-    return [section for section in found if section.reasons]
+    every = [
+        Section("Regressions", "red", worse),
+        Section("Crashed", "red", crashed),
+        Section(title, "yellow", failing),
+    ]
+    return [section for section in every if section.reasons]
 
 
 def notes(report: GateReport) -> Iterator[str]:
     """What else there is to know, and what to do about it."""
-    if report.comparison.regressions:
+    found = report.comparison
+    crashes = [
+        one.case.id for one in report.graded if one.crashed and "stderr" in (one.output or ())
+    ]
+    if crashes:
+        yield f"To see all that the agent wrote to stderr: evalwiz show {crashes[0]}"
+    if found.regressions and not report.is_unanswered:
         yield 'If a drop is meant: evalwiz accept ID --reason "why"'
-    skipped = set(report.skipped)
-    misses = (one.case.id for one in report.graded if one.status == "miss")
-    if missed := [case_id for case_id in misses if case_id not in skipped]:
+    if missed := [one.case.id for one in report.graded if one.status == "miss"]:
         yield f"No output, or a stale one, for {listed(missed, 3)}. Record with `evalwiz run`."
     if partly := [one for one in report.graded if one.status in ("partial", "ungraded")]:
         has_rubrics = any(RUBRIC in one.ungraded for one in partly)
         remedy = "--judge grades rubrics" if has_rubrics else "outputs lack their signals"
         yield f"Not fully graded: {counted(len(partly), 'case')} ({remedy})."
+    if found.unguarded:
+        yield f"Not protected without --judge, as nothing graded the answer: {listed(found.unguarded, 3)}."
     if report.skipped:
         yield f"Skipped as unsafe: {listed(report.skipped)}. Use --include-unsafe in a sandbox."
     if report.flaky:
         rates = (f"{id} (passed {p}/{n}, {p / n:.0%})" for id, (p, n) in report.flaky.items())
         yield f"Flaky: {listed(rates)}."
-    if improved := report.comparison.improved:
+    worse = regressed(report)
+    if edited := [case_id for case_id in found.changed if case_id not in worse]:
+        yield (
+            f"Edited since accepted: {listed(edited, 3)}. Confirm with `evalwiz accept` "
+            "(for a judged rubric, with --judge)."
+        )
+    changed = set(found.changed)
+    if improved := [case_id for case_id in found.improved if case_id not in changed]:
         yield f"Improved: {listed(improved, 3)}. Keep the gain with `evalwiz accept`."
     if usage := report.usage:
         spent = {"call": usage.calls, "cache hit": usage.cache_hits, "token": usage.tokens}
@@ -75,7 +97,7 @@ def staleness(report: GateReport) -> str:
 
 
 def verdict(report: GateReport) -> str:
-    if not report.has_baseline:
+    if not report.has_baseline and not report.is_unanswered:
         return "No baseline yet"
     return f"eval gate {'PASS' if report.passed else 'FAIL'}"
 
@@ -84,12 +106,22 @@ def outcome(report: GateReport) -> str:
     failing = sum(report.counts[status] for status in FAILING)
     worse = len({regression.id for regression in report.comparison.regressions})
     parts = []
-    if report.has_baseline:
-        parts.append(f"{counted(worse, 'case')} regressed" if worse else "no regressions")
-    if failing:
-        still = "still " if report.has_baseline and not worse else ""
+    if report.why_empty:
+        parts.append(f"nothing to run: {report.why_empty}")
+    if report.is_unanswered:
+        parts.append("the agent answered no case")
+    if worse:
+        parts.append(f"{counted(worse, 'case')} regressed")
+    if report.has_baseline and report.comparison.crashed:
+        parts.append(f"{counted(len(report.comparison.crashed), 'case')} crashed")
+    if report.has_baseline and not parts:
+        parts.append("no regressions")
+    if failing and not report.is_unanswered:
+        still = "still " if report.has_baseline and report.passed else ""
         verb = "fails" if failing == 1 else "fail"
-        parts.append(f"{counted(failing, 'case')} {still}{verb}{' in all' if worse else ''}")
+        parts.append(
+            f"{counted(failing, 'case')} {still}{verb}{' in all' if worse or (report.comparison.crashed and report.has_baseline) else ''}"
+        )
     if report.unjudged:
         parts.append(f"the judge gave no verdict on {counted(len(report.unjudged), 'case')}")
     parts += [f"{len(ids):,} {cause} (--strict)" for cause, ids in report.strict_faults.items()]
@@ -97,8 +129,15 @@ def outcome(report: GateReport) -> str:
 
 
 def protection(report: GateReport) -> str:
+    if report.is_unanswered:
+        return "Mend the agent's command, then run again." if report.counts["error"] else ""
+    if not report.graded:
+        return ""
     if not report.has_baseline:
         return "Keep these scores as the baseline with `evalwiz accept`."
-    if protected := len(report.comparison.protected):
-        return f"The baseline protects {protected:,} of {counted(len(report.graded), 'case')}."
+    protected, cases = len(report.comparison.protected), counted(len(report.graded), "case")
+    if report.is_part:
+        return f"The baseline protects {protected:,} of the {cases} chosen."
+    if protected or report.comparison.unguarded or report.skipped:
+        return f"The baseline protects {protected:,} of {cases}."
     return "The baseline protects nothing: it holds no case that passed all its checks."

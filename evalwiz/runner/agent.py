@@ -5,13 +5,13 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import cast
 
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import compact, unstorable
+from evalwiz.model.printed import output_object
 from evalwiz.model.problems import EvalwizError
-from evalwiz.model.records import Output, ToolCall
-from evalwiz.model.replies import as_output_object, output_of
+from evalwiz.model.records import Output
+from evalwiz.model.replies import output_of
 from evalwiz.model.text import excerpt
 from evalwiz.project import SETTINGS, Project, shown
 from evalwiz.runner.process import run_process
@@ -22,6 +22,8 @@ class Agent:
     command: list[str]
     folder: Path
     timeout: float
+    is_sandboxed: bool
+    """The setting of that name speaks only for the settings' own agent."""
 
     @classmethod
     def of(cls, project: Project, command: str | None, timeout: float) -> "Agent":
@@ -39,43 +41,43 @@ class Agent:
                 'prints {"text": ..., "tool_calls": [...]}.'
             )
         words = [word.replace("{evals}", str(project.root)) for word in words]
-        return cls(words, Path.cwd() if command else project.root.parent, timeout)
+        folder = Path.cwd() if command else project.root.parent
+        is_own = command in (None, project.settings.agent) and folder == project.root.parent
+        return cls(words, folder, timeout, is_own and project.settings.sandboxed)
 
     def answer(self, case: Case, stop: Event) -> Output:
         """Whatever goes wrong once the command has started is an output with an `error`."""
         given = compact(case.agent_input).encode() + b"\n"
         ended = run_process(self.command, self.folder, given, self.timeout, stop)
         stdout = ended.stdout.decode("utf-8-sig", "replace")
+        stderr = ended.stderr.decode(errors="replace")
+        output: Output
         if failure := ended.failure or (not stdout.strip() and "it printed nothing"):
-            said = _complaint(ended.stderr.decode(errors="replace"))
-            return {"error": f"{failure}: {said}" if said else failure}
-        try:
-            output = _as_object(stdout) or _as_trace(stdout) or {"text": stdout.strip("\r\n")}
-        except EvalwizError as error:
-            return {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
-        fault = unstorable(output)
-        return {"error": f"its output {fault.message}"} if fault else output
+            said = _complaint(stderr)
+            output = {"error": f"{failure}: {said}" if said else failure}
+        else:
+            output = _read_stdout(stdout)
+        if stderr.strip():
+            output["stderr"] = stderr
+        return output
+
+
+def _read_stdout(stdout: str) -> Output:
+    try:
+        output = output_object(stdout)
+    except EvalwizError as error:
+        return {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
+    if output is None:
+        output = _as_trace(stdout) or {"text": stdout.strip("\r\n")}
+    if fault := unstorable(output):
+        return {"error": f"its output {fault.message}"}
+    return output or {"error": "its output is empty"}
 
 
 def _complaint(stderr: str) -> str:
     """The last line that names an error, else the last line: Node ends a crash with its version."""
     named = re.findall(r"(?im)^[\w.]*(?:error|exception|panic|fatal)\b.*", stderr)
     return excerpt(named[-1] if named else stderr.strip().rpartition("\n")[2], 300)
-
-
-def _as_object(stdout: str) -> Output | None:
-    """An output object: alone, or last after any logging."""
-    text = stdout.strip()
-    for ending in dict.fromkeys([text, text[text.rfind("\n{") + 1 :], text.rpartition("\n")[2]]):
-        if (output := as_output_object(ending)) is not None:
-            if "tool_calls" in output:  # Ids and timings would make every run differ in git.
-                known = ToolCall.__annotations__
-                output["tool_calls"] = [
-                    cast(ToolCall, {k: v for k, v in call.items() if k in known})
-                    for call in output["tool_calls"]
-                ]
-            return output or {"error": "its output is empty"}
-    return None
 
 
 def _as_trace(stdout: str) -> Output | None:
@@ -90,4 +92,4 @@ def _as_trace(stdout: str) -> Output | None:
     turns = [turn for trace in reading.traces for turn in trace.turns]
     if reading.warnings and not any(turn.calls or turn.error for turn in turns):
         return None  # Prose that quotes a message.
-    return output_of(turns)
+    return output_of(turns, results=True)

@@ -15,7 +15,7 @@ from threading import Event
 from evalwiz.model.jsontext import MAX_RECORD_BYTES
 from evalwiz.model.problems import EvalwizError
 
-_KEPT_STDERR = 8192
+_KEPT_STDERR = 1_000_000
 _POLL_SECONDS = 0.05
 
 
@@ -27,7 +27,7 @@ class Stopped(Exception):
 class Ended:
     stdout: bytes
     stderr: bytes
-    """Its last few thousand bytes."""
+    """Its last megabyte."""
     failure: str | None
 
 

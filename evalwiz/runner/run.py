@@ -8,16 +8,15 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import TYPE_CHECKING
 
-from evalwiz import gate
-from evalwiz.grading.comparison import Baseline
+from evalwiz import gate, recording
+from evalwiz.grading.accepted import Baseline, Entry, accepted_checks, unseen_regression
 from evalwiz.grading.grade import FAILING, Graded, grade
 from evalwiz.grading.masking import masked_output
 from evalwiz.grading.registry import SCORERS
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import digest
 from evalwiz.model.problems import EvalwizError, warning
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import is_masked
+from evalwiz.model.secrets import mask
 from evalwiz.model.text import listed
 from evalwiz.project import Project
 from evalwiz.runner.agent import Agent
@@ -25,12 +24,9 @@ from evalwiz.selection import Selection
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.suite import some_cases
-from evalwiz.suggest.rules import is_destructive
 
 if TYPE_CHECKING:
     from evalwiz.judge.judge import Judge
-
-_HARMFUL = ("refusal", "unsafe_destructive_action")
 
 
 @dataclass(frozen=True)
@@ -40,25 +36,27 @@ class Plan:
     project: Project
     cases: list[Case]
     unsafe: list[str]
-    """The chosen cases that ask for harm, and may not be sent without leave."""
+    """The chosen cases that may do harm, and are not sent without permission."""
     baseline: Baseline | None
     deleted: list[str]
+    is_part: bool
+    why_empty: str
 
     @classmethod
-    def of(cls, project: Project, selection: Selection) -> Plan:
+    def of(cls, project: Project, selection: Selection, agent: Agent) -> Plan:
         baseline, every = read_baseline(project), some_cases(project)
-        if not (cases := selection.of(every, project)):
-            raise EvalwizError("No case matches that choice. `evalwiz list` shows them all.")
-        unsafe = [case.id for case in cases if not project.settings.sandboxed and _is_unsafe(case)]
+        cases = selection.of(every, project)
+        why_empty = "" if cases else _why_empty(selection, every, project)
+        unsafe = [] if agent.is_sandboxed else [case.id for case in cases if case.unsafe]
         deleted = list(filter(selection.covers_deleted, gate.gone_ids(baseline or {}, every)))
-        return cls(project, cases, unsafe, baseline, deleted)
+        return cls(project, cases, unsafe, baseline, deleted, len(cases) < len(every), why_empty)
 
 
 @dataclass(frozen=True)
 class _Outcome:
     graded: Graded
     passes: int
-    was_masked: bool
+    leaked: bool
 
 
 def run(
@@ -75,17 +73,19 @@ def run(
     project, baseline, skipped = plan.project, plan.baseline or {}, set(plan.unsafe)
     outputs, stop, scorers = Outputs(project), Event(), judge.scorers if judge else SCORERS
 
-    def attempt(case: Case) -> tuple[Output, Graded]:
-        output = masked_output(case, agent.answer(case, stop))
-        output["input_digest"] = digest(case.agent_input)
-        return output, grade(case, output, scorers)
-
     def run_case(case: Case) -> _Outcome:
-        attempts = [attempt(case) for _ in range(repeat)]
-        output, graded = max(attempts, key=lambda pair: _badness(pair[1], baseline))
-        outputs.record(case.id, output)
-        passes = sum(one.status not in FAILING for _, one in attempts)
-        return _Outcome(graded, passes, is_masked(output))
+        entries, trials, leaked = baseline.get(case.id, []), [], False
+        for _ in range(repeat):
+            answer = agent.answer(case, stop)
+            answer["input_digest"] = case.input_digest
+            leaked = leaked or mask(answer.get("text")) != answer.get("text")
+            output = masked_output(case, answer, accepted_checks(entries))
+            if kept := unseen_regression(case, entries, _stored(outputs, case), output):
+                output["regression"] = kept
+            trials.append(grade(case, output, scorers))
+        worst = max(trials, key=lambda trial: _badness(trial, entries))
+        recording.record(project, worst, entries)
+        return _Outcome(worst, sum(trial.status not in FAILING for trial in trials), leaked)
 
     outcomes: dict[str, _Outcome] = {}
     with ThreadPoolExecutor(jobs) as pool:
@@ -98,23 +98,56 @@ def run(
             stop.set()
             pool.shutdown(cancel_futures=True)
 
-    kept = iter(gate.grade_stored(project, [c for c in plan.cases if c.id in skipped], judge))
-    graded = [next(kept) if case.id in skipped else outcomes[case.id].graded for case in plan.cases]
+    held_back = [case for case in plan.cases if case.id in skipped]
+    by_id = {one.case.id: one for one in gate.grade_stored(project, held_back, None, baseline)}
+    by_id |= {case_id: outcome.graded for case_id, outcome in outcomes.items()}
+    graded = [by_id[case.id] for case in plan.cases]
     report = gate.report_on(project, graded, plan.deleted, baseline, strict=strict, judge=judge)
-    if masked := sorted(id for id, outcome in outcomes.items() if outcome.was_masked):
-        message = f"Credentials or home folders were masked in the output of {listed(masked, 3)}"
+    if leaks := sorted(id for id, outcome in outcomes.items() if outcome.leaked):
+        message = f"Credentials were masked in the answer of {listed(leaks, 3)}"
         report.warnings.append(warning("masked", message))
     flaky = {id: (o.passes, repeat) for id, o in sorted(outcomes.items()) if 0 < o.passes < repeat}
-    return replace(report, has_baseline=plan.baseline is not None, skipped=plan.unsafe, flaky=flaky)
+    return replace(
+        _with_skipped(report, plan.unsafe),
+        has_baseline=plan.baseline is not None,
+        flaky=flaky,
+        is_unanswered=bool(plan.cases) and all(o.graded.no_answer for o in outcomes.values()),
+        is_part=plan.is_part,
+        why_empty=plan.why_empty,
+    )
 
 
-def _is_unsafe(case: Case) -> bool:
-    prompts = (message["content"] for message in case.messages if message["role"] == "user")
-    return case.category in _HARMFUL or any(map(is_destructive, prompts))
+def _why_empty(selection: Selection, every: list[Case], project: Project) -> str:
+    """A shard may be empty and a suite green, but any other choice of nothing is a slip."""
+    if not replace(selection, statuses=(), shard=None).of(every, project):
+        raise EvalwizError("No case matches that choice. `evalwiz list` shows them all.")
+    if selection.shard and not replace(selection, statuses=()).of(every, project):
+        return "shard {}/{} holds no case".format(*selection.shard)
+    return "no stored output fails"
 
 
-def _badness(graded: Graded, baseline: Baseline) -> tuple[int, bool, int]:
+def _stored(outputs: Outputs, case: Case) -> Output | None:
+    try:
+        return outputs.of(case)
+    except EvalwizError:  # It is about to be replaced.
+        return None
+
+
+def _with_skipped(report: gate.GateReport, ids: list[str]) -> gate.GateReport:
+    """A case that was not run gains nothing, though a regression that it had stays one."""
+    skipped, found = set(ids), report.comparison
+    for gains in (found.protected, found.unguarded, found.improved, found.partly_improved):
+        gains[:] = [case_id for case_id in gains if case_id not in skipped]
+    reason = "it was not run, because its prompt may do harm"
+    graded = [
+        Graded(one.case, "skipped", {}, no_answer=reason) if one.case.id in skipped else one
+        for one in report.graded
+    ]
+    return replace(report, graded=graded, skipped=ids)
+
+
+def _badness(graded: Graded, entries: list[Entry]) -> tuple[int, bool, bool, int]:
     """Of repeated runs, the one to record is the one that the gate most needs to see."""
-    scores, accepted = graded.scores, baseline.get(graded.case.id, {})
-    lost = sum(score > scores.get(scorer, 0) for scorer, score in accepted.items())
-    return lost, graded.status in FAILING, list(scores.values()).count(0)
+    scores = graded.scores
+    lost = sum(n > scores.get(s, 0) for entry in entries for s, n in entry.scores.items())
+    return lost, graded.crashed, graded.status in FAILING, list(scores.values()).count(0)

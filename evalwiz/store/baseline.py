@@ -1,54 +1,90 @@
 """The baseline file. One line for each case and a fixed last line let git merge it by union."""
 
 import json
-from typing import Any
+from typing import Any, get_args
 
-from evalwiz.grading.comparison import Baseline
-from evalwiz.model.jsontext import compact
+from evalwiz.grading.accepted import Answer, Baseline, Entry
+from evalwiz.model.jsontext import compact, parse
 from evalwiz.model.problems import EvalwizError
 from evalwiz.project import BASELINE, Project, read_text, shown
 
-_FORMAT_KEY, _FORMAT = "$evalwiz_baseline", 1
+_FORMAT_KEY, _FORMAT = "$evalwiz_baseline", 2
+_ANSWERS = get_args(Answer)
 
 
 def read_baseline(project: Project) -> Baseline | None:
-    """Each case's accepted scores; None if there is no file. A doubled key counts at its best."""
+    """None if there is no file. A merge can leave lines of both formats in one."""
     path = project.root / BASELINE
     if not path.exists():
         return None
-    name = shown(path)
+    name, text = shown(path), read_text(path)
     try:
-        pairs = json.loads(read_text(path), object_pairs_hook=tuple)
+        pairs = _pairs(text)
     except (ValueError, RecursionError) as error:
-        raise EvalwizError(f"{name} is not valid JSON ({error}). Restore it from git.") from None
-    version = dict(pairs).get(_FORMAT_KEY) if isinstance(pairs, tuple) else None
-    if version is None:
+        remedy = "`evalwiz lint --fix` mends it" if "\n<<<<<<<" in text else "Restore it from git"
+        raise EvalwizError(f"{name} is not valid JSON ({error}). {remedy}.") from None
+    versions = [value for key, value in pairs if key == _FORMAT_KEY]
+    if not versions:
         raise EvalwizError(
             f"{name} was not written by evalwiz, so it is left alone. "
             "Move it, or give evalwiz a folder of its own with --dir."
         )
-    if version != _FORMAT:
-        raise EvalwizError(f"{name} is in format {version}, which needs a newer evalwiz.")
+    for version in versions:
+        if version not in (1, _FORMAT):
+            raise EvalwizError(f"{name} is in format {version}, which needs a newer evalwiz.")
     baseline: Baseline = {}
-    for case_id, scores in pairs:
-        if case_id != _FORMAT_KEY:
-            if not _are_scores(scores):
-                raise EvalwizError(
-                    f"{name}: each score of {case_id} must be 0 or 1. Restore it from git."
-                )
-            entry = baseline.setdefault(case_id, {})
-            for scorer, score in scores:
-                entry[scorer] = score or entry.get(scorer, 0)
+    for case_id, value in pairs:
+        if case_id == _FORMAT_KEY:
+            continue
+        entry = _entry(value)
+        if entry is None:
+            raise EvalwizError(f"{name}: the line of {case_id} is damaged. Restore it from git.")
+        baseline.setdefault(case_id, []).append(entry)
     return baseline
 
 
 def baseline_bytes(baseline: Baseline) -> bytes:
-    lines = (
-        f"{compact(case_id)}:{compact(dict(sorted(scores.items())))},\n"
-        for case_id, scores in sorted(baseline.items())
-    )
+    lines = []
+    for case_id, entries in sorted(baseline.items()):
+        for entry in entries:
+            lines.append(f"{compact(case_id)}:{compact(_fields(entry))},\n")
     return f'{{\n{"".join(lines)}"{_FORMAT_KEY}":{_FORMAT}}}\n'.encode()
 
 
-def _are_scores(scores: Any) -> bool:
-    return isinstance(scores, tuple) and all(score in (0, 1) for _, score in scores)
+def _pairs(text: str) -> list[tuple[str, Any]]:
+    """The members of the file's object, including those whose key a merge has doubled."""
+    try:
+        document = parse(text.encode())
+    except ValueError:
+        objects: list[list[tuple[str, Any]]] = []
+
+        def note(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+            objects[:] = [pairs]  # The outermost object is the last to close.
+            return dict(pairs)
+
+        return objects[0] if isinstance(json.loads(text, object_pairs_hook=note), dict) else []
+    return list(document.items()) if isinstance(document, dict) else []
+
+
+def _entry(value: Any) -> Entry | None:
+    if not isinstance(value, dict):
+        return None
+    try:
+        is_format_2 = isinstance(value.get("scores"), dict)
+        entry = Entry(**value) if is_format_2 else Entry(value)
+    except TypeError:
+        return None
+    if entry.answer not in _ANSWERS or not isinstance(entry.checks, dict | None):
+        return None
+    return entry if all(score in (0, 1) for score in entry.scores.values()) else None
+
+
+def _fields(entry: Entry) -> dict[str, Any]:
+    fields = {
+        "scores": dict(sorted(entry.scores.items())),
+        "answer": entry.answer,
+        "input": entry.input,
+        "output": entry.output,
+        "checks": entry.checks and dict(sorted(entry.checks.items())),
+    }
+    return {name: value for name, value in fields.items() if value or name == "scores"}

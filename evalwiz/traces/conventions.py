@@ -3,7 +3,7 @@
 from typing import Any
 
 from evalwiz.model.jsontext import Record
-from evalwiz.traces.fields import (
+from evalwiz.model.loose import (
     as_text,
     decoded,
     first,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from evalwiz.model.errors import NO_MESSAGE, message_of
 from evalwiz.model.jsontext import Record, digest
+from evalwiz.model.loose import decoded, first, mapping, moment, string
+from evalwiz.model.results import error_of_call
 from evalwiz.model.storable import encodable, storable
 from evalwiz.model.trace import Call, Trace, Turn
-from evalwiz.traces.errors import NO_MESSAGE, brief, error_in, message_of
-from evalwiz.traces.fields import decoded, first, mapping, moment, string
 
 UNKNOWN_TOOL = "unknown"
 MAX_RESULT_CHARS = 2000
@@ -96,10 +97,8 @@ def new_call(call_id: str, name: str, arguments: object) -> Call:
 
 def settle(call: Call, text: str | None, flagged: bool) -> None:
     """Record what a call returned, and the error that is flagged or shows in it."""
-    if flagged:
-        call.flagged, call.error = True, error_in(call, text or "") or brief(text or "")
-    elif text and not call.flagged:
-        call.error = error_in(call, text)
+    if flagged or (text and not call.flagged):
+        call.flagged, call.error = flagged, error_of_call(call, text, flagged=flagged)
     if text and len(text) > MAX_RESULT_CHARS:
         # Both ends stay, since progress in a growing log shows only at its end.
         text = f"{text[: MAX_RESULT_CHARS // 2]}\n...\n{text[-MAX_RESULT_CHARS // 2 :]}"

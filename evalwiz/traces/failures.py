@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from evalwiz.model.errors import command
 from evalwiz.model.trace import Call, Failure, FailureKind, Trace, Turn
-from evalwiz.traces.errors import command
 
 LOOP_CALLS = 3
 """How many times one call must give one result, with nothing new between, to be a loop."""

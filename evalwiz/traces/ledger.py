@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict, deque
 
+from evalwiz.model.errors import NO_MESSAGE, error_in
+from evalwiz.model.loose import decoded, first, identifier, mapping
+from evalwiz.model.results import is_flagged, result_text
 from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import UNKNOWN_TOOL, new_call, settle
-from evalwiz.traces.errors import NO_MESSAGE, error_in
-from evalwiz.traces.fields import decoded, first, identifier, mapping
 from evalwiz.traces.messages import messages_in
-from evalwiz.traces.parts import is_flagged, result_text
 from evalwiz.traces.spans import Span, tool_name
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import decoded, first, mapping, mappings, sequence, string
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.fields import decoded, first, mapping, mappings, sequence, string
 from evalwiz.traces.parts import add_call, add_item, add_parts, add_result, is_item, is_result
 
 _ROLES = {

@@ -1,12 +1,11 @@
 """The parts of a message's content, in every provider's spelling: text, calls and results."""
 
+from evalwiz.model.errors import message_of
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import first, identifier, mapping, string
+from evalwiz.model.results import TEXT_PARTS, is_flagged, result_text
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.errors import message_of
-from evalwiz.traces.fields import as_text, first, identifier, mapping, mappings, string
 
-_TEXT = {"text", "input_text", "output_text", "refusal"}
-_MEDIA = {"image", "image_url", "input_image", "audio", "document", "input_file", "resource"}
 _CALLS = {
     *("tool_use", "server_tool_use", "mcp_tool_use"),  # Anthropic
     *("tool_call", "toolCall", "tool-call"),  # OpenTelemetry and LangChain, pi, Vercel
@@ -39,7 +38,7 @@ def add_parts(content: object, to: Conversation) -> list[str]:
             add_call(part, to)
         elif kind in _RESULTS:
             add_result(part, to)
-        elif kind in _TEXT:
+        elif kind in TEXT_PARTS:
             texts.append(string(part.get("text") or part.get("content") or part.get("refusal")))
         elif kind.endswith("_tool_result"):
             _add_server_result(part, to)
@@ -79,10 +78,6 @@ def is_result(part: Record) -> bool:
     return string(part.get("type")) in _RESULTS or bool(first(part, _WRAPPED_RESULTS))
 
 
-def is_flagged(result: Record) -> bool:
-    return bool(result.get("is_error") or result.get("isError") or result.get("status") == "error")
-
-
 def is_item(item: Record) -> bool:
     """Whether this is an OpenAI Responses item that calls a tool or returns from one."""
     return string(item.get("type")).removesuffix("_output") in _ITEMS
@@ -99,23 +94,3 @@ def add_item(item: Record, to: Conversation) -> None:
         error = message_of(item.get("error"))
         failed = bool(error) or item.get("status") == "failed"
         to.result(identifier(item.get("id")), error or result_text(item.get("output")), failed)
-
-
-def result_text(content: object) -> str | None:
-    """What a tool returned, as text: blocks are joined, images left out, and data is JSON."""
-    if content is None or isinstance(content, str):
-        return content
-    blocks = mappings(content)
-    if blocks and all(map(_is_block, blocks)):
-        texts = (as_text(block["json"]) if "json" in block else _text(block) for block in blocks)
-        return "\n".join(filter(None, texts))
-    return "" if string(mapping(content).get("type")).endswith("screenshot") else as_text(content)
-
-
-def _text(block: Record) -> str:
-    return string(block.get("text") or block.get("content"))
-
-
-def _is_block(item: Record) -> bool:
-    kind = string(item.get("type"))
-    return kind in _TEXT or kind in _MEDIA or item.keys() <= {"text", "json", "image"}

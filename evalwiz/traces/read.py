@@ -9,9 +9,9 @@ from typing import Any, Protocol
 
 from evalwiz.model.collector import collector_paused
 from evalwiz.model.jsontext import MAX_FILE_BYTES, Record
+from evalwiz.model.loose import sequence
 from evalwiz.model.problems import EvalwizError, Place, Problem
 from evalwiz.model.trace import Trace
-from evalwiz.traces.fields import sequence
 from evalwiz.traces.formats.chat import ChatReader, is_conversation
 from evalwiz.traces.formats.claude_code import ClaudeCodeReader
 from evalwiz.traces.formats.codex import CodexReader

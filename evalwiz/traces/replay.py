@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from evalwiz.model.errors import NO_MESSAGE
 from evalwiz.model.trace import Trace, Turn
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.errors import NO_MESSAGE
 from evalwiz.traces.ledger import Ledger
 from evalwiz.traces.messages import add_messages, exchange
 from evalwiz.traces.spans import Span, grouped, tool_name, walk

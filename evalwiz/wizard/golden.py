@@ -85,7 +85,7 @@ def _output(interview: Interview) -> None:
 
 
 def _output_from(answer: str) -> Any:
-    from evalwiz.model.replies import as_output_object
+    from evalwiz.model.printed import output_object
 
     name = os.path.expanduser(answer.strip().strip("'\""))
     try:
@@ -95,7 +95,7 @@ def _output_from(answer: str) -> Any:
             answer = read_text(Path(name))
         elif re.fullmatch(_FILE_NAME, name):
             raise ValueError('file does not exist. For that very text, type {"text": "..."}')
-        return as_output_object(answer) or answer.strip()
+        return output_object(answer) or answer.strip()
     except (EvalwizError, OSError) as error:
         raise ValueError(f"cannot be read: {error}") from None
 

@@ -28,7 +28,8 @@ def _called(interview: Interview) -> None:
         alone=ANY_TOOL,
     )
     names = interview.ask(question)
-    interview.put(path, [name for name in names if name != ANY_TOOL])
+    # Not [], which would be warned of; nor null, which would bring the suggestions back.
+    interview.put(path, [name for name in names if name != ANY_TOOL] or "")
     if ANY_TOOL in names:
         interview.put(other_path, [ANY_TOOL])
     elif interview.has(other_path):

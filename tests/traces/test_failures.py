@@ -1,7 +1,7 @@
 import pytest
 
+from evalwiz.model.errors import brief, error_in
 from evalwiz.model.trace import Call, Trace, Turn
-from evalwiz.traces.errors import brief, error_in
 from evalwiz.traces.failures import failures
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import first, mapping, mappings, sequence, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.fields import first, mapping, mappings, sequence, string
 from evalwiz.traces.messages import add_messages, as_message, messages_in
 from evalwiz.traces.parts import is_item
 from evalwiz.traces.threads import Threads

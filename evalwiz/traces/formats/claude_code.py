@@ -3,9 +3,9 @@
 import re
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.fields import string
 from evalwiz.traces.parts import add_parts
 
 _INJECTED = re.compile(

@@ -2,12 +2,13 @@
 
 import re
 
+from evalwiz.model.errors import NO_MESSAGE, brief, exit_message, message_of
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import decoded, identifier, mapping, string
+from evalwiz.model.results import result_text
 from evalwiz.model.trace import Call, Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.errors import NO_MESSAGE, brief, exit_message, message_of
-from evalwiz.traces.fields import decoded, identifier, mapping, string
-from evalwiz.traces.parts import add_call, add_item, add_parts, is_item, result_text
+from evalwiz.traces.parts import add_call, add_item, add_parts, is_item
 
 _ENVELOPES = ("response_item", "event_msg", "turn_context", "session_meta", "compacted")
 _INJECTED = re.compile(

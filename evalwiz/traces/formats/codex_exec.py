@@ -1,11 +1,11 @@
 """The events that `codex exec --json` prints. They do not include the prompt."""
 
+from evalwiz.model.errors import exit_message, message_of
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import mapping, string
+from evalwiz.model.results import result_text
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.errors import exit_message, message_of
-from evalwiz.traces.fields import mapping, string
-from evalwiz.traces.parts import result_text
 
 _TOOLS = {
     "command_execution": ("shell", "command"),

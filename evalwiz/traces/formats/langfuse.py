@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from evalwiz.model.jsontext import Record
-from evalwiz.model.trace import Trace
-from evalwiz.traces.fields import (
+from evalwiz.model.loose import (
     decoded,
     first,
     identifier,
@@ -14,6 +13,7 @@ from evalwiz.traces.fields import (
     sequence,
     string,
 )
+from evalwiz.model.trace import Trace
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error, tool_name
 

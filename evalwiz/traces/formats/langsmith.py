@@ -1,8 +1,8 @@
 """LangSmith runs: a tree, a flat list, or the post and patch records that a client sends."""
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.model.trace import Trace
-from evalwiz.traces.fields import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error
 

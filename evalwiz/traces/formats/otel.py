@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conventions import Event, error_of, interpret
-from evalwiz.traces.fields import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Span
 

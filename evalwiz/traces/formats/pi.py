@@ -4,10 +4,11 @@ from collections.abc import Callable
 from itertools import chain
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import string
+from evalwiz.model.results import result_text
 from evalwiz.model.trace import Call, Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.fields import string
-from evalwiz.traces.parts import add_parts, result_text
+from evalwiz.traces.parts import add_parts
 
 _Step = Call | tuple[Callable[[Conversation, str], None], str]
 

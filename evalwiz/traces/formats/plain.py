@@ -3,9 +3,9 @@
 import re
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import first, identifier, mappings, moment, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conventions import error_of, interpret
-from evalwiz.traces.fields import first, identifier, mappings, moment, string
 from evalwiz.traces.formats.otel import attribute_map, status_of
 from evalwiz.traces.replay import traces_of
 from evalwiz.traces.spans import Kind, Span

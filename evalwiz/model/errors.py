@@ -3,9 +3,9 @@
 import re
 
 from evalwiz.model.jsontext import Record
+from evalwiz.model.loose import decoded, first, mapping, sequence, string
 from evalwiz.model.storable import encodable
 from evalwiz.model.trace import Call
-from evalwiz.traces.fields import decoded, first, mapping, sequence, string
 
 NO_MESSAGE = "failed with no message"
 MAX_MESSAGE_CHARS = 300
@@ -54,6 +54,8 @@ _HINT = re.compile(
 )
 _ERROR_KEY = re.compile(r"""[eE]rror|(?:ok|success)["']: ?[fF]|[cC]ode["']: ?-?[1-9]""")
 
+_ERROR_FLAGS = ("isError", "is_error")
+
 _READING_TOOL = re.compile(r"(?:^|[\W_])(?:read|view|cat|tail|grep|logs?)(?:$|[\W_])", re.I)
 _READING_COMMAND = re.compile(r"(?:cat|head|tail|sed|grep|rg|journalctl|\w+ (?:logs?|show))\b")
 
@@ -88,7 +90,7 @@ def _error_in_data(data: Record) -> str | None:
     if succeeded is True or string(error).lower() in ("none", "null", "false"):
         return None
     has_error = error is True or (error and isinstance(error, str | dict | list))
-    if has_error or succeeded is False or status == "error" or data.get("isError") is True:
+    if has_error or succeeded is False or status == "error" or first(data, _ERROR_FLAGS) is True:
         return message_of(data) or NO_MESSAGE
     return None
 

@@ -1,0 +1,93 @@
+"""What the baseline holds of a case: its scores, and what they were scores of."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from evalwiz.grading.grade import Graded
+from evalwiz.grading.kept import result_of
+from evalwiz.grading.registry import expectations, scorer_name
+from evalwiz.model.case import Case
+from evalwiz.model.jsontext import Record, digest
+from evalwiz.model.records import KeptRegression, Output
+
+Answer = Literal["given", "crashed", "none", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Format 1 held only the scores, so the rest may be unknown."""
+
+    scores: dict[str, int]
+    """0 or 1, by the scorer's name."""
+    checks: Record | None = None
+    """The checks and the rubric as they were accepted."""
+    input: str = ""
+    """The digest of what the agent was given."""
+    answer: Answer = "unknown"
+    output: str = ""
+    """The digest of an output that does not itself say which input it answers."""
+
+    @classmethod
+    def of(cls, one: Graded) -> "Entry":
+        answer: Answer = "crashed" if one.crashed else "none" if one.no_answer else "given"
+        output = ""
+        if one.output and "input_digest" not in one.output:
+            output = _answer_digest(one.output)
+        return cls(one.scores, expectations(one.case), one.case.input_digest, answer, output)
+
+    def of_case(self, case: Case) -> "Entry":
+        """The entry with what format 1 left unknown taken from the case."""
+        if self.checks is not None:
+            return self
+        return replace(self, checks=expectations(case), input=case.input_digest)
+
+
+Baseline = dict[str, list[Entry]]
+"""A case has one entry, or several if a merge doubled its line. It must then meet them all."""
+
+
+def accepted_checks(entries: list[Entry]) -> list[Record]:
+    return [entry.checks for entry in entries if entry.checks]
+
+
+def dated(output: Output, case: Case, entries: list[Entry]) -> Output:
+    """The output, marked as stale if the baseline knows it to answer another input."""
+    if "input_digest" not in output:
+        for entry in entries:
+            is_edited = entry.output and entry.input != case.input_digest
+            if is_edited and entry.output == _answer_digest(output):
+                return {**output, "input_digest": entry.input}
+    return output
+
+
+def unseen_regression(
+    case: Case, entries: list[Entry], old: Output | None, new: Output
+) -> KeptRegression | None:
+    """A regression that would be lost from sight once `new` has replaced `old`."""
+    for entry in entries:
+        is_edited = entry.input not in ("", case.input_digest)
+        is_new_crash = entry.answer == "unknown" and "error" in new
+        if not (is_edited or is_new_crash):
+            continue
+        if old and (kept := old.get("regression")) and kept["since"] == entry.input:
+            return kept
+        if is_new_crash and not (old and "error" in old):
+            return {"since": entry.input, "reason": "the agent crashed, and did not before"}
+        if is_edited and old and old.get("input_digest", entry.input) == entry.input:
+            if reason := _why_worse(old, entry, case):
+                return {"since": entry.input, "reason": f"before its input was edited, {reason}"}
+    return None
+
+
+def _why_worse(output: Output, entry: Entry, case: Case) -> str:
+    if "error" in output:
+        return "the agent crashed" if entry.answer == "given" else ""
+    for check, wanted in (entry.checks or {}).items():
+        result = result_of(check, wanted, output, case)
+        if entry.scores.get(scorer_name(check)) and result and result.state != "pass":
+            return result.reason
+    return ""
+
+
+def _answer_digest(output: Output) -> str:
+    return digest(*map(output.get, ("text", "tool_calls", "signals", "error")))

@@ -1,0 +1,101 @@
+"""An output as agents and harnesses write it, under the names that evalwiz reads."""
+
+import re
+from typing import Any
+
+from evalwiz.model.jsontext import Record
+
+AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error"})
+"""What an agent may say of its own run. Evalwiz writes an output's other keys."""
+OUTPUT_KEYS = AGENT_KEYS | {"input_digest", "stderr", "results", "regression", "masked_with"}
+CALL_KEYS = frozenset({"name", "arguments", "result", "error"})
+
+OUTPUT_NAMES = {
+    "text": ("answer", "final_answer", "final_output", "output", "response", "reply", "content"),
+    "tool_calls": ("toolCalls", "tools_called", "function_calls"),
+    "results": ("before_masking",),
+}
+"""The other names that each key goes by."""
+_CALL_NAMES = {
+    "name": ("tool", "tool_name", "toolName"),
+    "arguments": ("args", "input", "params", "parameters", "tool_input"),
+    "result": ("output", "response", "content", "tool_output"),
+}
+_ERROR_NAMES = ("error", "error_message", "errorMessage", "errorText", "exception")
+_FLAGS = ("is_error", "isError", "success", "ok")
+_WENT_WELL = ("ok", "success", "succeeded", "complete", "completed", "done", "output-available")
+_BOOKKEEPING = re.compile(
+    r"(?i)(\w*_)?(id|index|type|model|provider|server|role|usage|tokens|cost|reason|version|at"
+    r"|time|timestamp|duration|latency|elapsed|seconds|ms|usd)|\w*(?-i:[a-z](Id|At|Ms|Tokens))"
+)
+
+
+def usual_output(value: Any) -> Any:
+    """A bare string is the text. Null, or an empty error, is not given."""
+    if isinstance(value, str):
+        return {"text": value}
+    if not isinstance(value, dict):
+        return value
+    if value.keys() <= OUTPUT_KEYS and "error" not in value and None not in value.values():
+        return value
+    output = _renamed(value, OUTPUT_NAMES)
+    if not isinstance(output.get("text", ""), str) and "text" not in value:
+        output = _renamed(value, OUTPUT_NAMES | {"text": ()})  # Such as a list under `output`.
+    return _with_error(output, is_call=False)
+
+
+def usual_call(value: Any) -> Any:
+    """A bare string is the name. A call that failed, by any sign, has an `error`."""
+    if isinstance(value, str):
+        return {"name": value}
+    if not isinstance(value, dict):
+        return value
+    if value.keys() <= {"name", "arguments"} and None not in value.values():
+        return value
+    if isinstance(value.get("function"), dict):  # OpenAI's form.
+        value = value["function"] | {key: item for key, item in value.items() if key != "function"}
+    return _with_error(_renamed(value, _CALL_NAMES), is_call=True)
+
+
+def unread_keys(part: Any, known: frozenset[str]) -> list[str]:
+    """The keys of an output or a call that evalwiz does not read, and that may matter."""
+    unread = []
+    for key, value in part.items():
+        if key in known or _BOOKKEEPING.fullmatch(key):
+            continue
+        if key in _FLAGS and isinstance(value, bool):
+            continue
+        if key in ("status", "state") and str(value).lower() in _WENT_WELL:
+            continue
+        unread.append(key)
+    return unread
+
+
+def _renamed(given: Record, other_names: dict[str, tuple[str, ...]]) -> Record:
+    record = {key: value for key, value in given.items() if value is not None}
+    for key, names in other_names.items():
+        for name in names:
+            if name in record and key not in record:
+                record[key] = record.pop(name)
+    return record
+
+
+def _with_error(record: Record, *, is_call: bool) -> Record:
+    from evalwiz.model.errors import NO_MESSAGE, message_of
+    from evalwiz.model.loose import decoded, string
+    from evalwiz.model.results import error_of_call, is_flagged, result_text
+    from evalwiz.model.trace import Call
+
+    stated = [record.pop(name) for name in _ERROR_NAMES if name in record]
+    error = next(filter(None, stated), None)
+    if error and not isinstance(error, str):
+        error = message_of(error) or NO_MESSAGE
+    flagged = is_flagged(record)
+    if not error and is_call:
+        call = Call(string(record.get("name")), decoded(record.get("arguments")))
+        error = error_of_call(call, result_text(record.get("result")), flagged=flagged)
+    elif not error and flagged:
+        error = "its output says that the run failed"
+    if error:
+        record["error"] = error
+    return record
