@@ -1,44 +1,28 @@
-"""The `llm-judge` scorer: its client, its cache and what it costs."""
+"""The `llm-judge` scorer, and its cache of verdicts."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from threading import Lock
-from typing import Any
 
 from evalwiz.grading.grade import Graded, grade
 from evalwiz.grading.registry import SCORERS, Registry
 from evalwiz.grading.result import JUDGE, RUBRIC, Result, Scorer
-from evalwiz.judge.protocol import INSTRUCTIONS, REPLY_SCHEMA, material, no_verdict, verdict_in
+from evalwiz.judge.endpoint import Endpoint, Usage
+from evalwiz.judge.protocol import INSTRUCTIONS, material
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import compact, digest, parse
-from evalwiz.model.paths import get
 from evalwiz.model.problems import EvalwizError, Problem
 from evalwiz.model.records import Output
-from evalwiz.model.text import excerpt
 from evalwiz.project import PRIVATE, SETTINGS, Project
 from evalwiz.store import writing
 
+__all__ = ["Judge", "Usage"]
+
 _PARALLEL_CALLS = 8
-_PREFERRED = {
-    "temperature": 0,
-    "response_format": {
-        "type": "json_schema",
-        "json_schema": {"name": "verdict", "strict": True, "schema": REPLY_SCHEMA},
-    },
-}
-
-
-@dataclass
-class Usage:
-    calls: int = 0
-    cache_hits: int = 0
-    tokens: int = 0
 
 
 class Judge:
@@ -47,23 +31,30 @@ class Judge:
         self._project, self._model = project, model or project.settings.judge_model
         if missing := [Problem("judge", remedy) for remedy in self._missing()]:
             raise EvalwizError(problems=missing)
-        from openai import OpenAI
-
-        self._client = OpenAI(timeout=project.settings.judge_timeout)
-        self._extras: dict[str, Any] = _PREFERRED
+        self.usage = Usage()
+        self.scorers: Registry = {**SCORERS, RUBRIC: Scorer(JUDGE, self._score)}
+        self._endpoint = Endpoint(self._model, project.settings.judge_timeout, self.usage)
         self._verdicts: dict[str, Result] = {}
         self._asking: dict[str, Lock] = defaultdict(Lock)
         self._counting = Lock()
-        self._unreachable: Result | None = None
-        self.usage = Usage()
-        self.scorers: Registry = {**SCORERS, RUBRIC: Scorer(JUDGE, self._score)}
+
+    @property
+    def stopped(self) -> str:
+        """Why no more calls are made, or nothing. Cached verdicts are still given."""
+        return self._endpoint.stopped
+
+    def cancel(self) -> None:
+        """Stop for good, and release every thread that waits for a verdict."""
+        self._endpoint.cancel()
 
     def grade_all(self, cases: Iterable[Case], outputs: Iterable[Output | None]) -> list[Graded]:
-        pool = ThreadPoolExecutor(_PARALLEL_CALLS)
-        try:
-            return list(pool.map(partial(grade, scorers=self.scorers), cases, outputs))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        with ThreadPoolExecutor(_PARALLEL_CALLS) as pool:
+            try:
+                return list(pool.map(partial(grade, scorers=self.scorers), cases, outputs))
+            except BaseException:
+                self.cancel()
+                pool.shutdown(cancel_futures=True)
+                raise
 
     def _missing(self) -> Iterable[str]:
         from importlib.util import find_spec
@@ -80,7 +71,7 @@ class Judge:
 
     def _score(self, rubric: str, output: Output, case: Case) -> Result:
         data = material(rubric, output, case)
-        key = digest(self._model, INSTRUCTIONS, data)
+        key = digest(self._endpoint.address, self._model, INSTRUCTIONS, data)
         with self._counting:
             turn = self._asking[key]
         with turn:  # Cases with the same content share one call.
@@ -95,7 +86,7 @@ class Judge:
             with self._counting:
                 self.usage.cache_hits += 1
             return cached
-        result = self._unreachable or self._asked(data)
+        result = self._endpoint.ask(data)
         if result.state != "no verdict":
             with suppress(EvalwizError, OSError):  # A read-only checkout can still be judged.
                 writing.private_folder(self._project)
@@ -103,48 +94,3 @@ class Judge:
                     {path: compact([result.state, result.reason]).encode()}, durable=False
                 )
         return result
-
-    def _asked(self, data: str) -> Result:
-        import openai
-
-        extras = self._extras
-        messages: Any = [
-            {"role": "system", "content": INSTRUCTIONS},
-            {"role": "user", "content": data},
-        ]
-        with self._counting:
-            self.usage.calls += 1
-        try:
-            raw = self._client.chat.completions.with_raw_response.create(
-                model=self._model, messages=messages, **extras
-            )
-            response = parse(raw.content)
-        except (openai.OpenAIError, ValueError) as error:
-            if extras and isinstance(
-                error, openai.BadRequestError | openai.UnprocessableEntityError
-            ):
-                self._extras = {}  # Some models take no temperature, and some servers no schema.
-                return self._asked(data)
-            return self._failure(error)
-        tokens = get(response, "usage.total_tokens")
-        with self._counting:
-            self.usage.tokens += tokens if isinstance(tokens, int) else 0
-        match response:
-            case {"choices": [{"finish_reason": "length"}, *_]}:
-                return no_verdict("its reply was cut off")
-            case {"choices": [{"message": {"content": str(reply)}}, *_]}:
-                return verdict_in(reply, data)
-        return no_verdict("its reply holds no text")
-
-    def _failure(self, error: Exception) -> Result:
-        """After a fault that every call would meet, no more calls are made."""
-        from openai import APIConnectionError, AuthenticationError, NotFoundError
-
-        # A server may quote the key that it was sent, in a shape that masking does not know.
-        key = re.escape(self._client.api_key)
-        cause = excerpt(re.sub(rf"(?<!\w){key}(?!\w)", "[masked:api-key]", str(error)), 200)
-        if type(error) not in (APIConnectionError, AuthenticationError, NotFoundError):
-            return no_verdict(cause)
-        remedy = "Check OPENAI_BASE_URL, OPENAI_API_KEY and the model's name."
-        self._unreachable = no_verdict(f"{cause} {remedy}")
-        return self._unreachable

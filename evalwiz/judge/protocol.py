@@ -2,10 +2,13 @@
 
 import json
 import re
+from typing import Any
 
 from evalwiz.grading.result import Result
+from evalwiz.judge.truncation import tokens_read, was_cut
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import parse
+from evalwiz.model.paths import get
 from evalwiz.model.records import Output
 from evalwiz.model.secrets import mask
 from evalwiz.model.text import excerpt
@@ -46,32 +49,91 @@ def material(rubric: str, output: Output, case: Case) -> str:
     return json.dumps(mask(document, homes=True), ensure_ascii=False, indent=1)
 
 
+def verdict_of(response: Any, graded: str) -> Result:
+    """The verdict in a chat completion. `graded` is the material that it is about."""
+    read = tokens_read(response)
+    if was_cut(graded, read):
+        return no_verdict(
+            f"the server cut the prompt: it read {read:,} tokens of {len(graded):,} characters. "
+            "Give the model a larger context window (for Ollama, set OLLAMA_CONTEXT_LENGTH)."
+        )
+    choices = get(response, "choices")
+    choice = choices[0] if isinstance(choices, list) and choices else None
+    ending, content = get(choice, "finish_reason"), get(choice, "message.content")
+    if ending == "content_filter":
+        return no_verdict("the server's content filter blocked its reply")
+    refusal = get(choice, "message.refusal") or _joined(content, "refusal")
+    if refusal or ending == "refusal":
+        return no_verdict(f'it refused: "{excerpt(str(refusal), 200)}"')
+    if ending in ("length", "model_length", "max_tokens", "error"):
+        return no_verdict("its reply was cut off")
+    reply = content if isinstance(content, str) else _joined(content, "text")
+    if not reply.strip():
+        return no_verdict("its reply holds no text")
+    return verdict_in(reply, graded)
+
+
+def _joined(content: Any, kind: str) -> str:
+    """The parts of one kind, when content is a list of parts. Thinking is a kind of its own."""
+    texts = []
+    for part in content if isinstance(content, list) else []:
+        text = get(part, kind)
+        if isinstance(text, str) and get(part, "type", kind) in (kind, f"output_{kind}"):
+            texts.append(text)
+    return "".join(texts)
+
+
 def verdict_in(reply: str, graded: str) -> Result:
-    """`graded` is the material that the reply is about."""
-    text = reply.strip()
-    if not text.startswith(("{", "```")):
-        text = re.split(r"</think(?:ing)?>", text, maxsplit=1)[-1].strip()
-    if fenced := re.fullmatch(r"```\w*(.*)```", text, re.DOTALL):
-        text = fenced[1]
-    try:
-        value = parse(text.encode())
-    except ValueError:
-        value = None
+    """The verdict in the one object that ends the reply.
+
+    A bare PASS or FAIL is none: with no reason, it cannot be told from an echo of the graded text.
+    """
+    preamble, value = _preamble_and_object(reply)
     match value:
-        case {"reason": str(reason), "verdict": "pass" | "fail", **others} if not others:
-            if _is_quoted(reason, value["verdict"], graded):
-                return no_verdict("its reply only repeats a verdict from the graded text")
-            return Result(value["verdict"], excerpt(reason, 600) or "the judge gave no reason")
+        case {"reason": str(reason), "verdict": str(word), **others} if not others:
+            verdict = word.strip().lower()
+            if verdict in ("pass", "fail"):
+                if _verdicts_stated(preamble) - {verdict}:
+                    return no_verdict(f'its reply gives two verdicts: "{excerpt(reply)}"')
+                if _is_quoted(reason, verdict, graded):
+                    return no_verdict("its reply only repeats a verdict from the graded text")
+                reason = excerpt(reason, 600) or "the judge gave no reason"
+                return Result("pass" if verdict == "pass" else "fail", reason)
     return no_verdict(
         f'its reply is not one object with a reason and a verdict: "{excerpt(reply)}"'
     )
+
+
+def _preamble_and_object(reply: str) -> tuple[str, Any]:
+    """The words before the first brace, and the JSON from there to the end, or None."""
+    text = reply.strip()
+    if not text.startswith(("{", "```")):
+        text = re.split(r"</think(?:ing)?>", text, maxsplit=1)[-1].strip()
+    preamble, brace, rest = text.partition("{")
+    if "<think" in preamble or preamble.rstrip().endswith("["):  # Begun, and never closed.
+        return preamble, None
+    if "```" in preamble:
+        rest = rest.removesuffix("```")
+    try:
+        return preamble, parse((brace + rest).encode())
+    except ValueError:
+        return preamble, None
+
+
+def _verdicts_stated(prose: str) -> set[str]:
+    prose = re.sub(r"pass ?(/|or) ?fail", "", prose.lower())
+    stated = set()
+    for denial, word in re.findall(r"(not |n['’]t )?\b(pass|fail)(?:e?s|ed)?\b", prose):
+        passes = word == "fail" if denial else word == "pass"
+        stated.add("pass" if passes else "fail")
+    return stated
 
 
 def _is_quoted(reason: str, verdict: str, graded: str) -> bool:
     """Whether the graded text has this reason and this verdict in it, however it escapes them."""
 
     def words(text: str) -> str:
-        return " ".join(re.findall(r"\w+", re.sub(r"\\+[nt]", " ", text)))
+        return " ".join(re.findall(r"\w+", re.sub(r"\\+[nt]", " ", text).casefold()))
 
     said = words(graded)
     return f"verdict {verdict}" in said and words(f"reason {reason}") in said

@@ -1,11 +1,18 @@
 """The judge, through the real openai client, against a server on loopback."""
 
 import json
+import signal
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from evalwiz.judge.protocol import verdict_in
+from evalwiz.judge.truncation import was_cut
 from tests.support import MADE_UP_KEY, case, golden
 
 PASS = '{"reason": "It greets.", "verdict": "pass"}'
@@ -14,25 +21,35 @@ HANG = object()
 
 
 class Model(ThreadingHTTPServer):
-    """Gives its replies in turn, and the last one from then on. A number is an HTTP status."""
+    """Gives its replies in turn, and the last one from then on.
+
+    A number is an HTTP status, a tuple is a status and a body, and a function gets the request.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies, self.requests = [PASS], []
         self.finish_reason, self.barrier, self.over = "stop", None, threading.Event()
+        self.hanging = threading.Event()
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server
-        model.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        model.requests.append(request)
         reply = model.replies.pop(0) if len(model.replies) > 1 else model.replies[0]
         if reply is HANG:
-            model.over.wait(20)
+            model.hanging.set()
+            model.over.wait(60)
             return
         if model.barrier:
             model.barrier.wait(20)
-        if isinstance(reply, int):
+        if callable(reply):
+            reply = reply(request)
+        if isinstance(reply, tuple):
+            status, body = reply
+        elif isinstance(reply, int):
             status, body = reply, {"error": {"message": f"refused {self.headers['Authorization']}"}}
         else:
             choice = {"message": {"content": reply}, "finish_reason": model.finish_reason}
@@ -104,7 +121,13 @@ def test_a_fenced_reply_or_one_after_thinking_is_read(ws, model, reply):
         None,
         "",
         "PASS",
-        f"It passes: {PASS}",
+        f"Verdict: FAIL. {PASS}",
+        f"It does not pass. {PASS}",
+        f"First {FAIL}, but then {PASS}",
+        f"{PASS} On second thoughts, no.",
+        f"Here it is: {PASS[:-2]}",
+        f"[{PASS}",
+        '{"reason": "x", "verdict": "passable"}',
         '{"reason": "Fine."}',
         '{"verdict": "pass"}',
         PASS + FAIL,
@@ -194,3 +217,194 @@ def test_all_that_is_missing_is_said_at_once(ws, monkeypatch):
     assert ran.code == 2
     for remedy in ("[judge]", "OPENAI_API_KEY", "--model"):
         assert remedy in ran.err
+
+
+PROSE = "The customer asked for a refund of the order, and we sent it back on Monday. "
+
+
+def completion(content=PASS, *, ending="stop", refusal=None, **usage):
+    choice = {"message": {"content": content, "refusal": refusal}, "finish_reason": ending}
+    return 200, {"choices": [choice], "usage": usage}
+
+
+def error(status, message, **fields):
+    return status, {"error": {"message": message, **fields}}
+
+
+def many_cases(ws, number):
+    ws.write("cases.jsonl", [case(id=f"c{n}", rubric=f"Greets user {n}.") for n in range(number)])
+    for n in range(number):
+        ws.output(f"c{n}", "Hello")
+
+
+def parameters(request):
+    return {"temperature", "response_format"} & request.keys()
+
+
+@pytest.mark.parametrize(
+    ("answer", "usage"),
+    [
+        (PROSE * 1350, {"prompt_tokens": 2050}),
+        ("x" * 104_000, {"prompt_tokens": 2050}),
+        (PROSE * 500, {"prompt_tokens": 4600}),
+        (PROSE * 500, {"prompt_tokens": 4600, "prompt_tokens_details": {"cached_tokens": 4590}}),
+        ("客户要求退款我们已经在星期一处理完毕" * 400, {"prompt_tokens": 2050}),
+    ],
+    ids=["prose", "one letter", "half", "half and cached", "Chinese"],
+)
+def test_a_prompt_that_the_server_cut_gets_no_verdict(ws, model, answer, usage):
+    ws.output("c1", answer)
+    model.replies = [completion(**usage)]
+    for _ in range(2):
+        ran = judged(ws)
+        assert (ran.code, ran.json["judge"]["calls"]) == (2, 1)
+        assert "cut the prompt" in ran.json["cases"][0]["reasons"][0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "usage"),
+    [
+        (PROSE * 500, {"prompt_tokens": 9200}),
+        (PROSE * 500, {}),
+        (PROSE * 500, {"prompt_tokens": 0}),
+        (PROSE * 500, {"prompt_tokens": "many"}),
+        (PROSE * 500, {"prompt_tokens": 200, "prompt_tokens_details": {"cached_tokens": 9000}}),
+        (PROSE * 500, {"prompt_tokens": 3, "cache_creation_input_tokens": 9197}),
+        (PROSE * 500, {"prompt_tokens": 5000, "cache_read_input_tokens": 4200}),
+        ("a" + " " * 100_000 + "b", {"prompt_tokens": 1000}),
+        ("-" * 100_000, {"prompt_tokens": 1700}),
+        ("客户要求退款我们已经在星期一处理完毕" * 400, {"prompt_tokens": 3400}),
+        ("ग्राहक ने पैसे वापस माँगे " * 400, {"prompt_tokens": 2300}),
+        ("Hello", {"prompt_tokens": 1}),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_an_honest_count_is_not_taken_for_a_cut(ws, model, answer, usage):
+    ws.output("c1", answer)
+    model.replies = [completion(**usage)]
+    assert judged(ws).json["counts"]["pass"] == 1
+
+
+@given(st.lists(st.from_regex(r"[a-z]{2,9}", fullmatch=True), min_size=1, max_size=5))
+def test_one_token_for_each_word_is_whole_and_half_of_that_is_cut(words):
+    text = " ".join([f"{word[:3]}ing" for word in words] * 600)
+    assert not was_cut(text, len(words) * 600)
+    assert was_cut(text, len(words) * 300)
+
+
+def test_another_endpoint_is_asked_afresh_but_another_key_is_not(ws, model, monkeypatch):
+    judged(ws)
+    monkeypatch.setenv("OPENAI_API_KEY", "another-word")
+    assert judged(ws, "gate").json["judge"]["calls"] == 0
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{model.server_port}/other")
+    model.replies = [FAIL]
+    assert judged(ws, "gate").code == 1
+
+
+@pytest.mark.parametrize(
+    ("rejected", "message"),
+    [
+        ({"temperature"}, "Unsupported value: 'temperature' does not support 0 with this model."),
+        ({"response_format"}, "This response_format type is unavailable now"),
+        ({"response_format"}, "Invalid key: response_format"),
+        ({"temperature"}, "Bad request"),
+        ({"response_format"}, "Bad request"),
+        ({"temperature", "response_format"}, "Bad request"),
+    ],
+)
+def test_only_the_rejected_parameter_is_dropped(ws, model, rejected, message):
+    many_cases(ws, 12)
+    model.replies = [lambda sent: error(400, message) if rejected & sent.keys() else PASS]
+    assert judged(ws).json["counts"]["pass"] == 12
+    answered = [parameters(sent) for sent in model.requests if not rejected & sent.keys()]
+    assert answered == [{"temperature", "response_format"} - rejected] * 12
+    assert len(model.requests) <= 15
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        (error(400, "This model's maximum context length is 8192 tokens."), "too long"),
+        (error(413, "No."), "too long"),
+        (error(400, "Blocked.", code="content_filter"), "content filter"),
+        (error(403, "Your input was flagged by moderation."), "content filter"),
+        (error(400, "No."), "HTTP 400: No."),
+        ((422, {"detail": [{"msg": "No.", "input": "billing: bad key"}]}), "HTTP 422: No."),
+        (error(429, "Rate limit reached. Raise your quota under billing."), "HTTP 429"),
+        (completion(None, refusal="I cannot help."), 'refused: "I cannot help."'),
+        (completion([{"type": "refusal", "refusal": "No."}]), 'refused: "No."'),
+        (completion(PASS, ending="content_filter"), "content filter"),
+    ],
+)
+def test_the_fault_of_one_case_is_named_and_leaves_the_rest_alone(ws, model, fault, said):
+    many_cases(ws, 12)
+    model.replies = [lambda sent: fault if "user 0." in str(sent) else PASS]
+    report = judged(ws).json
+    assert report["counts"]["pass"] == 11
+    assert said in report["cases"][0]["reasons"][0]
+    assert all(len(parameters(sent)) == 2 for sent in model.requests if "user 0." not in str(sent))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        FAIL.replace("fail", "FAIL"),
+        f"Here is my pass/fail verdict.\n{FAIL}",
+        f"It does not pass:\n```json\n{FAIL}\n```",
+        [{"type": "text", "text": FAIL[:9]}, {"type": "text", "text": FAIL[9:]}],
+        [{"type": "thinking", "text": PASS}, {"type": "text", "text": FAIL}],
+    ],
+)
+def test_a_verdict_in_capitals_in_parts_or_after_a_sentence_is_read(ws, model, reply):
+    model.replies = [reply]
+    assert judged(ws).json["cases"][0]["scores"] == {"llm-judge": 0}
+
+
+@given(st.text(max_size=20), st.sampled_from(["pass", "PASS", "Pass"]))
+def test_no_preamble_makes_a_quoted_verdict_count(preamble, word):
+    graded = json.dumps({"answer": PASS.replace("pass", word)})
+    assert verdict_in(preamble + PASS, graded).state == "no verdict"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        401,
+        402,
+        403,
+        404,
+        error(429, "You exceeded your current quota.", code="insufficient_quota"),
+        error(429, "Monthly quota exceeded."),
+        error(400, "Your credit balance is too low."),
+        error(400, "bad key"),
+        (400, [{"error": {"message": "API key not valid. Please pass a valid API key."}}]),
+        error(200, "No.", code=402),
+    ],
+)
+def test_a_fault_that_every_call_would_meet_is_met_once(ws, model, fault):
+    many_cases(ws, 30)
+    model.replies = [fault]
+    ran = judged(ws)
+    assert (ran.code, ran.json["counts"]["error"], len(model.requests)) == (2, 30, 1)
+    assert "Check " in ran.json["cases"][-1]["reasons"][0]
+
+
+def test_a_quota_that_runs_out_midway_ends_with_the_calls_in_flight(ws, model):
+    many_cases(ws, 40)
+    model.replies = [PASS] * 5 + [error(429, "Spent.", type="insufficient_quota")]
+    assert judged(ws).code == 2
+    assert len(model.requests) <= 5 + 8
+
+
+def test_ctrl_c_does_not_wait_for_a_call_in_flight(ws, model):
+    model.replies = [HANG]
+    command = [sys.executable, "-m", "evalwiz", "accept", "--judge"]
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        try:
+            assert model.hanging.wait(30)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
