@@ -6,7 +6,7 @@ from typing import Any
 from evalwiz.model.paths import get
 
 _SMALLEST_WINDOW = 256
-_MARGIN = 0.75
+_MARGIN = 0.85
 _CHARACTERS_PER_ESTIMATED_TOKEN = 4
 
 _SYMBOLS = r"!-/:-@\[-`{-~"
