@@ -73,9 +73,10 @@ def unseen_regression(
             return kept
         if is_new_crash and not (old and "error" in old):
             return {"since": entry.input, "reason": "the agent crashed, and did not before"}
-        if is_edited and old and old.get("input_digest", entry.input) == entry.input:
-            if reason := _why_worse(old, entry, case):
-                return {"since": entry.input, "reason": f"before its input was edited, {reason}"}
+        answers_accepted_input = old and old.get("input_digest", entry.input) == entry.input
+        reason = old and is_edited and answers_accepted_input and _why_worse(old, entry, case)
+        if reason:
+            return {"since": entry.input, "reason": f"before its input was edited, {reason}"}
     return None
 
 

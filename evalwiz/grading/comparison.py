@@ -145,8 +145,8 @@ def _raised(entry: Entry, one: Graded, scorers: Registry) -> Entry:
     if JUDGE in entry.scores and _is_unjudged(one):
         now.scores[JUDGE] = entry.scores[JUDGE]
         if entry.scores[JUDGE] and not _met_accepted_rubric(one, entry, scorers):
-            assert entry.checks and now.checks
-            now = replace(now, checks=now.checks | {RUBRIC: entry.checks[RUBRIC]})
+            accepted_rubric = {RUBRIC: (entry.checks or {})[RUBRIC]}
+            now = replace(now, checks=expectations(one.case) | accepted_rubric)
     if now.answer == "none" and entry.answer == "given":
         now = replace(now, answer="given")
     # A harness may reword its answer on every run, and that alone is no reason for a new line.

@@ -23,9 +23,10 @@ def result_of(
 ) -> Result | None:
     """None if nothing can grade it, such as a rubric with no judge and no kept verdict."""
     scorer = scorers.get(check)
-    if "results" in output and not (scorer and check == RUBRIC):  # A judge speaks for itself.
-        if kept := output["results"].get(_key(check, wanted, output, case)):
-            return Result(kept["state"], kept["reason"])
+    has_judge = check == RUBRIC and scorer is not None  # It is asked, whatever another said.
+    kept = output.get("results")
+    if kept and not has_judge and (earlier := kept.get(_key(check, wanted, output, case))):
+        return Result(earlier["state"], earlier["reason"])
     if scorer is None:
         has_signal = check != RUBRIC and check in output.get("signals", ())
         return ci_signals([check], output, case) if has_signal else None

@@ -73,9 +73,7 @@ class Validator:
         record = tidy(given, kind, settings)
         problems = list(self._correct(record))
         if get(given, f"{CHECKS_PATH[kind]}.tools_called") == []:
-            message = (
-                'is empty, so it checks nothing; to allow no tool, use tools_not_called: ["*"]'
-            )
+            message = 'is empty, and checks nothing; for no tool, use tools_not_called: ["*"]'
             problems.append(warning("empty-check", message, f"{CHECKS_PATH[kind]}.tools_called"))
         if self._replacing and record.setdefault("id", self._replacing) != self._replacing:
             message = "cannot change, as the baseline goes by it; add a new case, and remove this"

@@ -53,7 +53,7 @@ def without_arguments(output: Output, read: Sequence[ExpectedCall] = ()) -> Outp
 
 
 def without_results(output: Output) -> Output:
-    """The output without tool results, stderr, or the value of any key that evalwiz does not read."""
+    """The output without tool results, stderr, or the values of keys that are not read."""
     kept = _only_read(output, OUTPUT_KEYS, but="stderr")
     if "tool_calls" in output:
         calls = output["tool_calls"]

@@ -104,4 +104,5 @@ def show_accepted(accepted: Accepted, reason: str | None) -> None:
 
 
 def commit_message(accepted: Accepted, reason: str) -> str:
-    return f"Accept a lower eval baseline for {listed(accepted.lowered or accepted.changed, 3)}\n\n{reason}"
+    ids = accepted.lowered or accepted.changed
+    return f"Accept a lower eval baseline for {listed(ids, 3)}\n\n{reason}"

@@ -69,7 +69,7 @@ def notes(report: GateReport) -> Iterator[str]:
         remedy = "--judge grades rubrics" if has_rubrics else "outputs lack their signals"
         yield f"Not fully graded: {counted(len(partly), 'case')} ({remedy})."
     if found.unguarded:
-        yield f"Not protected without --judge, as nothing graded the answer: {listed(found.unguarded, 3)}."
+        yield f"Not protected, as nothing graded the answer: {listed(found.unguarded, 3)}."
     if report.skipped:
         yield f"Skipped as unsafe: {listed(report.skipped)}. Use --include-unsafe in a sandbox."
     if report.flaky:
@@ -119,9 +119,7 @@ def outcome(report: GateReport) -> str:
     if failing and not report.is_unanswered:
         still = "still " if report.has_baseline and report.passed else ""
         verb = "fails" if failing == 1 else "fail"
-        parts.append(
-            f"{counted(failing, 'case')} {still}{verb}{' in all' if worse or (report.comparison.crashed and report.has_baseline) else ''}"
-        )
+        parts.append(f"{counted(failing, 'case')} {still}{verb}{' in all' if worse else ''}")
     if report.unjudged:
         parts.append(f"the judge gave no verdict on {counted(len(report.unjudged), 'case')}")
     parts += [f"{len(ids):,} {cause} (--strict)" for cause, ids in report.strict_faults.items()]

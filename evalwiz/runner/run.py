@@ -76,6 +76,8 @@ def run(
     def run_case(case: Case) -> _Outcome:
         entries, trials, leaked = baseline.get(case.id, []), [], False
         for _ in range(repeat):
+            if judge and judge.stopped:
+                raise EvalwizError(f"The run was stopped, since {judge.stopped}")
             answer = agent.answer(case, stop)
             answer["input_digest"] = case.input_digest
             leaked = leaked or mask(answer.get("text")) != answer.get("text")
@@ -94,6 +96,10 @@ def run(
             for outcome in (done.result() for done in as_completed(running)):
                 outcomes[outcome.graded.case.id] = outcome
                 on_case(outcome.graded)
+        except BaseException:
+            if judge:
+                judge.cancel()
+            raise
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)

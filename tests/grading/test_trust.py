@@ -15,7 +15,9 @@ QUERY, BASH = {"text": "ok", "tool_calls": ["query"]}, {"text": "ok", "tool_call
 
 
 def saying(output):
-    return "--agent", shlex.join(["echo", output if isinstance(output, str) else json.dumps(output)])
+    return "--agent", shlex.join(
+        ["echo", output if isinstance(output, str) else json.dumps(output)]
+    )
 
 
 def accepted(ws, output, *cases):
@@ -125,7 +127,9 @@ def test_rewording_the_prompt_does_not_hide_a_regression(ws):
         ran = ws("run", *saying(QUERY))
         assert (ran.code, "before its input was edited" in ran.out) == (1, True)
     assert ws("accept").code == 1
-    assert ws("accept", "c1", "--reason", "x").code == ws("run", *saying(QUERY), "--strict").code == 0
+    assert (
+        ws("accept", "c1", "--reason", "x").code == ws("run", *saying(QUERY), "--strict").code == 0
+    )
 
 
 @pytest.mark.parametrize(("by_hand", "was_accepted"), [(True, True), (False, True), (False, False)])
@@ -163,11 +167,19 @@ def test_having_nothing_to_run_is_no_error(ws):
     ran = ws("run", *saying(QUERY), "--failing", "--strict")
     assert (ran.code, "no stored output fails" in ran.out) == (0, True)
     shards = [ws("run", *saying(QUERY), "--shard", f"{n}/2") for n in (1, 2)]
-    assert sorted((ran.code, "holds no case" in ran.out) for ran in shards) == [(0, False), (0, True)]
+    assert sorted((ran.code, "holds no case" in ran.out) for ran in shards) == [
+        (0, False),
+        (0, True),
+    ]
 
 
 def test_a_run_of_one_case_speaks_only_of_that_case(ws):
-    accepted(ws, BASH, case("a", tools_called=["bash"]), case("b", tools_called=["query"], output_contains=["x"]))
+    accepted(
+        ws,
+        BASH,
+        case("a", tools_called=["bash"]),
+        case("b", tools_called=["query"], output_contains=["x"]),
+    )
     ran = ws("run", "b", *saying(QUERY))
     assert "protects 0 of the 1 case chosen" in ran.out
     assert ("Failing" in ran.out, "Improved" in ran.out) == (True, False)

@@ -50,7 +50,11 @@ LOGGING = st.lists(
 )
 def test_logging_around_an_output_object_never_changes_its_grade(ws, before, after, output, indent):
     shutil.rmtree(ws.evals, ignore_errors=True)
-    checks = {"output_contains": ["5 EUR"], "output_not_contains": ["1378"], "tools_called": ["query"]}
+    checks = {
+        "output_contains": ["5 EUR"],
+        "output_not_contains": ["1378"],
+        "tools_called": ["query"],
+    }
     printed = json.dumps(output, indent=indent)
     assert graded(ws, f"{before}{printed}\n{after}", **checks) == graded(ws, printed, **checks)
 
@@ -112,7 +116,9 @@ def test_one_rule_finds_a_failed_call_wherever_it_came_from(ws, outcome, status)
     ],
 )
 def test_another_key_is_read_or_named(ws, output, reason):
-    one = graded(ws, output, output_contains=["ok"], tool_args=[{"name": "q", "arguments": {"n": 1}}])
+    one = graded(
+        ws, output, output_contains=["ok"], tool_args=[{"name": "q", "arguments": {"n": 1}}]
+    )
     assert one["status"] == ("error" if reason else "pass")
     assert not reason or reason in one["reasons"][0]
 
@@ -134,7 +140,10 @@ def test_show_gives_the_whole_traceback_and_git_does_not(ws):
 def test_results_stay_out_of_git_and_personal_data_is_masked(ws, as_trace):
     result, answer = "Customer: " + ", ".join(PRIVATE), f"I wrote to {PRIVATE[0]}"
     output = {"text": answer, "tool_calls": [{"name": "query", "result": result, "raw": result}]}
-    spans = [{"name": "agent", "input": "Hi", "output": answer}, {"name": "query", "output": result}]
+    spans = [
+        {"name": "agent", "input": "Hi", "output": answer},
+        {"name": "query", "output": result},
+    ]
     stdout = {"traceId": "t", "spans": spans} if as_trace else output
     assert graded(ws, stdout, output_contains=[PRIVATE[0]])["status"] == "pass"
     assert "Customer" not in str(ws.read("outputs/c1.json"))

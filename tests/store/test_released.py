@@ -51,6 +51,12 @@ def test_a_new_crash_stays_a_regression_though_format_1_knows_no_answer(old):
 
 def test_editing_away_a_regression_takes_a_reason_under_format_1_too(old):
     old.output("balance", {"text": "5 EUR", "tool_calls": ["query", "bash"]})
-    weaker = {"tools_called": ["query"], "output_contains": ["5 EUR"], "tools_not_called": ["refund"]}
-    assert old("edit", "balance", stdin={"input": "What is my balance?", "expected": weaker}).code == 0
+    weaker = {
+        "tools_called": ["query"],
+        "output_contains": ["5 EUR"],
+        "tools_not_called": ["refund"],
+    }
+    assert (
+        old("edit", "balance", stdin={"input": "What is my balance?", "expected": weaker}).code == 0
+    )
     assert old("accept").code == 1
