@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evalwiz.model.case import Case, grading_for, named_tools
+from evalwiz.model.phrases import Phrases
 from evalwiz.model.problems import Problem, warning
 from evalwiz.model.secrets import credentials
-from evalwiz.model.text import counted, fold, quoted
+from evalwiz.model.text import counted, quoted
 from evalwiz.model.tool import ANY_TOOL, Tool, bare_name, matches, spellings
 from evalwiz.model.vocabulary import nearest
 
@@ -50,7 +51,7 @@ def contradictions(case: Case) -> Iterator[Problem]:
         )
     for banned in checks.get("output_not_contains", ()):
         for text in checks.get("output_contains", ()):
-            if fold(banned) in fold(text):
+            if Phrases(text).has_forbidden(banned):
                 cause = f"{quoted([banned])} is forbidden but {quoted([text])} is required"
                 yield _cannot_pass(case, "output_not_contains", cause)
     if "json_schema" in checks:
