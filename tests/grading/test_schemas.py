@@ -103,9 +103,10 @@ def test_tools_and_the_teams_schema_may_name_any_format(ws):
     parameters = {"properties": {"n": {"type": "integer", "format": "int32"}}}
     ws.write("tools.json", [{"name": "add", "parameters": parameters}])
     ws.write("case.schema.json", {"properties": {"id": {"format": "slug"}}})
-    for number, is_added in (("one", False), (1, True)):
-        record = case(tool_args=[{"name": "add", "arguments": {"n": number}}])
-        assert (ws("add", "--json", stdin=record).code == 0) == is_added
+    for number, is_rejected in (("one", True), (1, False)):
+        record = case(f"c-{number}", tool_args=[{"name": "add", "arguments": {"n": number}}])
+        added = ws("add", "--json", stdin=record)
+        assert (added.code, "would reject" in added.out) == (0, is_rejected)
 
 
 @pytest.mark.parametrize(
