@@ -7,6 +7,7 @@ from typing import Any
 from evalwiz.grading.masking import masked_together
 from evalwiz.grading.result import Result
 from evalwiz.judge.truncation import tokens_read, was_cut
+from evalwiz.model.answer import readable
 from evalwiz.model.case import Case
 from evalwiz.model.jsontext import parse
 from evalwiz.model.paths import get
@@ -46,7 +47,7 @@ def material(rubric: str, output: Output, case: Case) -> str:
         "rubric": rubric,
         "conversation": messages,
         "tool_calls": output.get("tool_calls"),
-        "answer": output.get("text", ""),
+        "answer": readable(output.get("text", "")),
     }
     return json.dumps(document, ensure_ascii=False, indent=1)
 
