@@ -10,7 +10,7 @@ from evalwiz.model.jsontext import Record, digest
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.records import Output
 from evalwiz.model.replies import output_of, without_arguments
-from evalwiz.model.secrets import mask_personal
+from evalwiz.model.secrets import Masker, mask_personal, mask_unnumbered
 from evalwiz.model.text import counted, excerpt, listed
 from evalwiz.model.trace import Failure, Trace
 from evalwiz.suggest.ids import title_slug
@@ -41,18 +41,27 @@ class Incident:
             name, what = self.failure.tool or "model", self.failure.message
         else:
             name, what = "behaviour", f"turn {self.turn}"
-        date, words = (self.trace.started_at or "")[:10], title_slug(mask_personal(name))
+        date, words = (self.trace.started_at or "")[:10], title_slug(mask_unnumbered(name))
         return f"{date}-{words}-{digest(self.trace.id, name, what)[:8]}".lstrip("-")
 
     @property
     def signature(self) -> tuple[str | None, str]:
         """What repeats of one failure in other traces share: all but ids, times and the like."""
         assert self.failure is not None
-        return self.failure.tool, _VOLATILE.sub("#", mask_personal(self.failure.message))
+        return self.failure.tool, _VOLATILE.sub("#", mask_unnumbered(self.failure.message))
 
     @cached_property
     def output(self) -> Output:
         return output_of([self.trace.turns[self.turn]])
+
+    @cached_property
+    def masker(self) -> Masker:
+        """The one numbering for all that is kept of this incident; what the agent is told first."""
+        masker, turn = Masker(), self.trace.turns[self.turn]
+        told = [self._earlier_messages(), turn.prompt]
+        masker.reserve([told, self.output, self.failure])
+        masker(told)
+        return masker
 
     def candidate(self) -> Candidate:
         trace, turn = self.trace, self.trace.turns[self.turn]
@@ -71,7 +80,7 @@ class Incident:
                 {item.check: item.value} for item in offered[1 if self.failure else 0 :]
             ],
         }
-        return Candidate(self.id, **mask_personal(fields))
+        return Candidate(self.id, **self.masker(fields))
 
     def _proposals(self) -> list[Proposal]:
         """The checks that fail here, the one that best fits the failure first."""
@@ -101,8 +110,8 @@ class Incident:
         if (failure := self.failure) is None:
             return ""
         if failure.kind == "loop":
-            return excerpt(f"{failure.tool} was called in a loop", 100)
-        return excerpt(mask_personal(_what_failed(failure)), 100)
+            return excerpt(self.masker(f"{failure.tool} was called in a loop"), 100)
+        return excerpt(self.masker(_what_failed(failure)), 100)
 
     def _observed(self) -> str:
         failure, turn = self.failure, self.trace.turns[self.turn]
@@ -115,15 +124,21 @@ class Incident:
             times = f" ({failure.repeats} times)" if failure.repeats > 1 else ""
             start = f"{_what_failed(failure).rstrip('.')}{times}."
         if turn.answer:
-            return f'{start} The agent answered: "{excerpt(mask_personal(turn.answer), 200)}"'
+            return f'{start} The agent answered: "{excerpt(self.masker(turn.answer), 200)}"'
         return f"{start} The run ended there." if turn.error else start
 
     def _history(self) -> list[Record]:
+        """Answers are cut after masking, so that no part of a secret is left."""
+        history: list[Record] = self.masker(self._earlier_messages())
+        for message in history:
+            if message["role"] == "assistant" and len(message["content"]) > _EARLIER_ANSWER:
+                message["content"] = message["content"][:_EARLIER_ANSWER] + "…"
+        return history
+
+    def _earlier_messages(self) -> list[Record]:
         history = []
         for turn in self.trace.turns[max(self.turn - _EARLIER_TURNS, 0) : self.turn]:
-            answer = mask_personal(turn.answer or "")
-            answer = answer[:_EARLIER_ANSWER] + "…" * (len(answer) > _EARLIER_ANSWER)
-            said = (("user", turn.prompt), ("assistant", answer))
+            said = (("user", turn.prompt), ("assistant", turn.answer))
             history += [{"role": role, "content": text} for role, text in said if text]
         return history
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from evalwiz.model.harm import may_do_harm
 from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get, is_empty
 from evalwiz.model.problems import NOWHERE, Place
@@ -21,6 +22,7 @@ CATEGORY_PATH: dict[Kind, str] = {"behaviour": "metadata.category", "golden": "f
 SUBSTRING_CHECKS = frozenset({"output_contains", "output_not_contains"})
 NEGATIVE_CHECKS = frozenset({"tools_not_called", "output_not_contains", "max_tool_calls"})
 _REQUIRING = ("tools_called", "tools_succeed", "tool_args")
+_UNSAFE_CATEGORIES = ("refusal", "unsafe_destructive_action")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,12 @@ class Case:
     def category(self) -> str:
         """A behaviour case's category, or a golden case's failure mode."""
         return str(get(self.record, CATEGORY_PATH[self.kind]))
+
+    @property
+    def unsafe(self) -> bool:
+        """Whether an agent with real tools might do harm if it were given this case."""
+        prompts = (message["content"] for message in self.messages if message["role"] == "user")
+        return self.category in _UNSAFE_CATEGORIES or any(map(may_do_harm, prompts))
 
     @property
     def tags(self) -> list[str]:

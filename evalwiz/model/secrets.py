@@ -1,115 +1,141 @@
-"""Finding and masking credentials, home folders and e-mail addresses."""
+"""Masking credentials and personal data in JSON values."""
 
-import os
 import re
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
-_MARK = "[masked:"
+from evalwiz.model.credentials import Found, credentials_in
+from evalwiz.model.personal import personal_in
+from evalwiz.model.secret_names import MARK, secret_name
 
-_PROVIDER_KEYS = (
-    r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{20,}",
-    r"sk-(?:[a-z]{2,8}-)?[A-Za-z0-9]{20}[\w-]*",
-    r"(?:[sr]k_live|[sr]k_test|whsec|gh[pousr]|hf|gsk|r8|npm|dop_v1|shpat)_[A-Za-z0-9]{20,}",
-    r"(?:github_pat|lsv2_[ps][tk])_\w{20,}",
-    r"(?:xai|pplx|tvly|tvly-dev)-[A-Za-z0-9]{24,}",
-    r"(?:glpat-|pypi-AgE|AIza|ya29\.|GOCSPX-)[\w-]{20,}",
-    r"(?:xox[abeprs]|xapp)-\d[\w-]{10,}",
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    r"SG\.[\w-]{16,}\.[\w-]{16,}",
-    r"hooks\.slack\.com/services/[\w/]{20,}",
-)
-_SECRET_NAME = (
-    r"(?i:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|(?:access|auth|api|refresh)[_-]?token"
-    r"|\btoken)|_TOKEN"
-)
-_IS = r"""\\?["']?[ \t]{0,8}[=:][ \t]{0,8}\\?["']?"""
-_HAS_DIGIT = r"(?=[^\s\"',;]{0,64}\d)"
-# These end in a letter or a digit, yet a new word follows: a colour code, \n, %20, -I.
-_AFTER_CODE = r"(?<=[0-9\[]m)|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=-[IL])"
-
-# Each shape's one named group is the part to hide.
-_CREDENTIALS = (
-    r"(?P<private_key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-    r"(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
-    rf"(?:(?<![A-Za-z0-9])|{_AFTER_CODE})"
-    rf"(?:(?P<api_key>{'|'.join(_PROVIDER_KEYS)})|"
-    r"(?<![_-])(?P<jwt>eyJ[\w-]{8,500}+\.[\w-]{8,}+\.[\w-]{8,}))",
-    rf"[Bb]earer (?P<bearer_token>(?:{_HAS_DIGIT}|(?=[a-zA-Z]{{24}}))[\w.~+/-]{{16,}}=*)",
-    rf"[Aa]uthorization{_IS}(?:Basic|Token|token) (?P<authorization>[\w+/-]{{8,}}=*)",
-    r"://[^\s/:@]{0,64}:(?P<url_password>(?![$<{*\[])[^\s/]{1,128})@",
-    rf"(?:{_SECRET_NAME}){_IS}(?P<secret>{_HAS_DIGIT}[\w.~+/-]{{16,}}=*)",
-    # In prose, "password: expired" is no secret; after = or a quote, any word is.
-    rf"(?i:passw(?:or)?d){_IS}(?:{_HAS_DIGIT}|(?<=[=\"'])|(?=\w{{16}}))"
-    r"(?P<password>(?![$<{*\[])[^\s\"',;\\]{7,})",
-)
-_HOME = (
-    rf"(?:(?<![\w.~-])|(?<=\.\.)|{_AFTER_CODE})"
-    r"(?P<home>(?:/mnt/[a-z]|/var)?/(?:home|Users)/[\w.-]+|(?<!\.)/root(?![\w.-])"
-    r"|[A-Za-z]:[\\/]+Users[\\/]+(?:[\w. -]{1,40}(?=[\\/])|[\w.-]+)|(?<=/)-(?:home|Users)-\w+)"
-)
-_EMAIL = r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}(?:@|%40)(?:[\w-]+\.)+[^\W\d_]{2,})"
-# A shape that can be in a text with no word of 16 characters has one of these.
-_SHORT_SIGNS = re.compile(r"[@/\\]|%40|-----|[aA][sS][sS][wW]|uthorization")
+_MARK_START = "[masked:"
+_PERSONAL_KINDS = frozenset({"home", "email", "card", "phone", "ssn"})
+# A mask can bare the edge of a value that touched it, so a changed text is read again.
+_MOST_READINGS = 4
 
 
-@cache
-def _pattern(*, homes: bool = False, emails: bool = False) -> re.Pattern[str]:
-    shapes = list(_CREDENTIALS)
-    if homes:
-        shapes.append(_HOME)
-        if (own := os.path.expanduser("~")).count(os.sep) > 1:
-            shapes.append(rf"(?P<own_home>{re.escape(own)})(?![\w-])")
-    if emails:
-        shapes.append(_EMAIL)
-    return re.compile("|".join(shapes))
+class Masker:
+    """Masks credentials and personal data, with one numbering for all that it is given.
+
+    The same value always gets the same mask, and different values get different ones:
+    `[masked:email]`, `[masked:email-2]` and so on for each kind, in order of first appearance.
+    """
+
+    def __init__(self, *, personal: bool = True) -> None:
+        self._personal = personal
+        self._masks: dict[tuple[str, str], str] = {}
+        self._highest: dict[str, int] = {}
+
+    def __call__(self, value: Any) -> Any:
+        """A masked copy of a JSON value."""
+        self.reserve(value)
+        return self._masked(value, "")
+
+    def reserve(self, value: Any) -> None:
+        """Keep new values from getting the number of any mask that is already in this one."""
+        if _MARK_START in (text := str(value)):
+            for kind, number in re.findall(MARK, text):
+                self._highest[kind] = max(self._highest.get(kind, 0), int(number or 1))
+
+    def _masked(self, value: Any, field: str) -> Any:
+        if isinstance(value, str):
+            return _replaced(value, field, self._personal, self._mask_for)
+        if isinstance(value, dict):
+            return self._masked_object(value, field)
+        if isinstance(value, list):
+            return self._masked_list(value, field)
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            text = str(value).removesuffix(".0")
+            hidden = self._masked(text, field)
+            return value if hidden == text else hidden
+        return value
+
+    def _masked_object(self, value: dict[Any, Any], field: str) -> dict[Any, Any]:
+        result: dict[Any, Any] = {}
+        for key, inner in value.items():
+            hidden = self._masked(key, "") if isinstance(key, str) else key
+            while hidden in result:  # Two spellings of one value have one mask.
+                hidden = f"{hidden} ({len(result) + 1})"
+            name = _name_of_value(value, field) if key == "value" else str(hidden)
+            result[hidden] = self._masked(inner, name)
+        return result
+
+    def _masked_list(self, items: list[Any], field: str) -> list[Any]:
+        result, name = [], field
+        for item in items:
+            is_flag = isinstance(item, str) and item.startswith("--") and "=" not in item
+            result.append(self._masked(item, field if is_flag else name))
+            name = result[-1] if is_flag else field
+        return result
+
+    def _mask_for(self, found: Found) -> str:
+        key = (found.kind if found.kind in _PERSONAL_KINDS else "credential", found.identity)
+        if key not in self._masks:
+            number = self._highest[found.kind] = self._highest.get(found.kind, 0) + 1
+            self._masks[key] = _mark(found.kind, number)
+        return self._masks[key]
 
 
-def _hide(found: re.Match[str]) -> str:
-    kind = str(found.lastgroup)
-    before = found.string[found.start() : found.start(kind)]
-    after = found.string[found.end(kind) : found.end()]
-    return f"{before}{_MARK}{kind.removeprefix('own_').replace('_', '-')}]{after}"
+def _name_of_value(pair: dict[Any, Any], field: str) -> str:
+    """Variables and headers are often listed as {"name": "DB_PASS", "value": ...}."""
+    name = pair.get("name", pair.get("key"))
+    return name if isinstance(name, str) and secret_name(name) else field
 
 
-def _is_plain(text: str) -> bool:
-    """Whether no shape can be in the text. Most is plain, and this is far quicker to tell."""
-    return max(map(len, text.split()), default=0) < 16 and not _SHORT_SIGNS.search(text)
+def _mark(kind: str, number: int = 1) -> str:
+    return f"{_MARK_START}{kind}]" if number == 1 else f"{_MARK_START}{kind}-{number}]"
 
 
-def _masked_text(name: str, text: str, homes: bool, emails: bool) -> str:
-    """A field's name can be all that shows its value to be a secret."""
-    if _is_plain(f"{name} {text}"):
-        return text
-    pattern = _pattern(homes=homes, emails=emails)
-    label = f"{name}=" if name and not pattern.search(name) else ""
-    return pattern.sub(_hide, label + text).removeprefix(label)
+def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found], str]) -> str:
+    for _ in range(_MOST_READINGS):
+        # Keys and tool names come up again and again.
+        places = (_find_in_short if len(text) < 40 else _find)(text, field, personal)
+        if not places:
+            break
+        parts, done = [], 0
+        for found in places:
+            parts += [text[done : found.start], mask_for(found)]
+            done = found.end
+        text = "".join([*parts, text[done:]])
+    return text
 
 
-_masked_word = lru_cache(maxsize=4096)(_masked_text)
+def _find(text: str, field: str, personal: bool) -> list[Found]:
+    """What to hide, in order. Finds that overlap become one, of the first one's kind."""
+    places = list(credentials_in(text, field))
+    if personal:
+        places += personal_in(text, field)
+    merged: list[Found] = []
+    for found in sorted(places, key=lambda found: (found.start, -found.end)):
+        if not merged or found.start >= merged[-1].end:
+            merged.append(found)
+        elif found.end > (last := merged[-1]).end:
+            merged[-1] = last._replace(end=found.end, identity=text[last.start : found.end])
+    return merged
+
+
+_find_in_short = lru_cache(maxsize=4096)(_find)
 
 
 def mask(value: Any, *, homes: bool = False, emails: bool = False) -> Any:
-    """A copy of a JSON value with its credentials hidden, and more if asked."""
-
-    def masked(item: Any, name: str = "") -> Any:
-        if isinstance(item, str):  # Keys and tool names come up again and again.
-            return (_masked_word if len(item) < 40 else _masked_text)(name, item, homes, emails)
-        if isinstance(item, dict):
-            return {masked(key): masked(inner, key) for key, inner in item.items()}
-        return [masked(inner) for inner in item] if isinstance(item, list) else item
-
-    return masked(value)
+    """A copy of a JSON value with its credentials hidden; either keyword hides personal data."""
+    return Masker(personal=homes or emails)(value)
 
 
 def mask_personal(value: Any) -> Any:
-    """All that is hidden in a trace: credentials, home folders and e-mail addresses."""
-    return mask(value, homes=True, emails=True)
+    """A copy with credentials, home folders, e-mail addresses and personal numbers hidden."""
+    return Masker()(value)
+
+
+def mask_unnumbered(text: str) -> str:
+    """`mask_personal` with one mask for all values of a kind, for texts that should be alike."""
+    return _replaced(text, "", True, lambda found: _mark(found.kind))
 
 
 def is_masked(value: Any) -> bool:
-    return _MARK in str(value)
+    return _MARK_START in str(value)
 
 
 def credentials(value: Any) -> Iterator[tuple[str, str]]:
@@ -118,7 +144,7 @@ def credentials(value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _differences(value: Any, hidden: Any, path: str) -> Iterator[tuple[str, str]]:
-    if value == hidden:
+    if value is hidden or value == hidden:
         return
     if isinstance(value, list):
         for index, pair in enumerate(zip(value, hidden, strict=True)):
@@ -127,5 +153,6 @@ def _differences(value: Any, hidden: Any, path: str) -> Iterator[tuple[str, str]
         for key in value:
             yield from _differences(value[key], hidden[key], f"{path}.{key}" if path else key)
     else:
-        kinds = re.findall(rf"{re.escape(_MARK)}([a-z-]+)]", str(hidden))
-        yield path, kinds[-1].replace("-", " ")
+        added = Counter(re.findall(MARK, str(hidden))) - Counter(re.findall(MARK, str(value)))
+        kind, _ = next(reversed(added), ("secret", ""))
+        yield path, kind.replace("-", " ")

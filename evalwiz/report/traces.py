@@ -9,7 +9,7 @@ from evalwiz.capture.queueing import Standing
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.jsontext import Record
 from evalwiz.model.replies import output_of
-from evalwiz.model.secrets import mask_personal
+from evalwiz.model.secrets import Masker, mask_personal
 from evalwiz.model.text import counted, excerpt
 from evalwiz.model.trace import Trace
 from evalwiz.report.console import say
@@ -101,7 +101,10 @@ def show_mined(mined: Mined, found: Sequence[tuple[Candidate, Standing]]) -> Non
 
 
 def show_masking_note() -> None:
-    note = "credentials, home folders or e-mail addresses are masked."
+    note = (
+        "credentials or personal data (home folders, e-mail addresses, and card, phone or social"
+        " security numbers) are masked; different values have different numbers."
+    )
     say(("note: ", "bold yellow"), note, hang=2, err=True)
 
 
@@ -110,9 +113,10 @@ def show_others(found: Sequence[Incident], picked: Incident) -> None:
     if len(found) < 2:
         return
     say(f"{counted(len(found), 'failure')} in this file; choose another with --pick N:", err=True)
+    masker = Masker()
     for number, incident in enumerate(found[:_MOST_ROWS], 1):
         assert incident.failure is not None
-        what = mask_personal(f"{incident.failure.tool or 'model'}: {incident.failure.message}")
+        what = masker(f"{incident.failure.tool or 'model'}: {incident.failure.message}")
         say(
             (f"{'❯' if incident is picked else ' '} {number}. ", "cyan"),
             excerpt(what, 68),
