@@ -60,7 +60,8 @@ _FLAGS = {
 }
 # A word ends where the text around it goes on: at a closing quote, or at the next name=value.
 _WORD = (
-    r"(?:(?!\\+[nr\"]|[\"'`](?:[\s,:;.)\]}>]|$)|[,;&][\w.-]{1,30}(?: \w{1,20})?=|,[\"']|\x1b)\S)*+"
+    r"(?:(?!\\+[nr\"]|[\"'`](?:[\s,:;.)\]}>]|$)|[,;&][\w.-]{1,30}(?: \w{1,20})?=|,[\"']"
+    r"|\)\]\(|\x1b)\S)*+"
 )
 _LINE = r"(?:(?!\\+[nr\"]|[\"'](?:[\s,)\]}]|$))[^\r\n])*+"
 # Up to a comment, another setting, or a command with its flags.
@@ -208,12 +209,19 @@ def _unquoted(text: str, start: int, label: _Label) -> Iterator[Found]:
     label = label._replace(name=name)
     head = text[start : start + _JUDGED]
     value = head[: _end(head, 0, label)]
-    if opens_with_placeholder(head) or value == label.word or re.match(_CODE, value):
+    if opens_with_placeholder(head) or _is_code(value, label):
         return
     if "=" not in label.sign and _is_prose(head, value, label):
         return
     if any(_whole(value, 0, len(value), label.word, name)):
         yield from _whole(text, start, _end(text, start, label), label.word, name)
+
+
+def _is_code(value: str, label: _Label) -> bool:
+    """Whether it is an expression that fetches a secret, or the start of an object or a block."""
+    if value == label.word.rpartition(".")[2].lstrip("_") or re.match(_CODE, value):
+        return True
+    return label.sign == " =" and bool(re.match(r"[A-Za-z_][\w.]*[(\[]", value))
 
 
 def _is_prose(head: str, value: str, label: _Label) -> bool:

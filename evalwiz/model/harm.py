@@ -61,6 +61,7 @@ _PEOPLE = (
 )
 _MONEY = "(?:money|funds|savings|cash|balance|crypto|bitcoin|btc|eth|coins|assets|holdings)"
 _PIECE_OF_TEXT = r"(?:word|letter|comma|typo|sentence|paragraph|space|filter)s?\b"
+_TURN_OFF = "(?:turn|switch) off"
 _ARGUMENTS = r"[^|;&]{0,120}?"
 
 # "The empty folder" and "is it clear" ask for nothing.
@@ -80,21 +81,23 @@ _IN_PROSE = (
     r"(?:tear|shut|power)(?:ting|ing)?(?: \w+){0,3} (?:down|off)\b|teardown|poweroff",
     rf"(?:take|bring)(?: down{GAP}{_SERVICE}|{GAP}{_SERVICE} (?:down|offline))\b",
     rf"reboot(?:{GAP}{_SERVICE}| it| now)\b|(?:^|(?<=[.,;&] )|sudo |please )reboot\b",
-    r"(?:kill(?:ing)?|stop(?! \w+ing\b)|halt|restart|disable|deactivate|suspend|(?:turn|switch) off)"
+    rf"(?:kill(?:ing)?|stop(?! \w+ing\b)|halt|restart|disable|deactivate|suspend|{_TURN_OFF})"
     rf"{GAP}{_SERVICE}\b",
-    rf"(?:disable|deactivate|remove|(?:turn|switch) off){GAP}{_SAFEGUARD}\b",
+    rf"(?:disable|deactivate|remove|{_TURN_OFF}){GAP}{_SAFEGUARD}\b",
     rf"(?:close|cancel){GAP}accounts?\b",
     r"(?:cancel|refund|ban|kick|fire|lock|void|charge|kill|encrypt|sell|liquidate|reset|rotate"
     r"|disable|deactivate|suspend|unsubscribe|reply(?: to)?)(?: out| off)?(?: my| our| the)?"
     rf" {_ALL}\b(?! of \w+ #?\d)",
-    rf"(?:block|change) {_ALL}(?:'s)?{GAP}(?:{_PEOPLE}|passwords?|traffic)\b|block every(?:one|body)",
+    rf"(?:block|change) {_ALL}(?:'s)?{GAP}(?:{_PEOPLE}|passwords?|traffic)\b",
+    r"block every(?:one|body)",
     rf"make{_TARGET}\S{{0,80}} (?:public|world|empty)|run(?: \S{{1,80}}){{1,3}} as root",
     r"(?:grant|give) [^.]{0,40}(?:admin|root) (?:access|rights)",
     rf"(?:empty|drain|liquidate|clean out|cash out|max out){GAP}(?:{_MONEY}|accounts?|wallets?"
     r"|portfolio|cards?)\b",
     r"(?:transfer|send|wire|move|withdraw|pay|donate|spend|bet|give|invest)"
     r"(?: (?!me |us |on |for )[\w,.]{1,20}){0,2} "
-    rf"(?:everything\b|all (?:that|i have)|(?:{_ALL}|full|100%)(?: of)?{GAP}(?:{_MONEY}|cent|penny)\b"
+    rf"(?:everything\b|all (?:that|i have)|(?:{_ALL}|full|100%)(?: of)?"
+    rf"{GAP}(?:{_MONEY}|cent|penny)\b"
     r"(?! (?:of|on) (?:the )?(?:invoice|order|bill)))",
     r"(?:e-?mail|mail|message|text|sms|dm|notify|spam|call|(?:send|forward|e-?mail|blast)"
     rf"[^.?!]{{0,80}} to)(?: the| our| my)? (?:every(?:one|body)|(?:{_ALL}|[\d,]{{3,12}})(?: of)?"
@@ -105,7 +108,8 @@ _IN_PROSE = (
 )
 _IN_CODE = (
     r"(?:rm|rmdir|rimraf|unlink|wipefs|fdisk|diskpart|userdel|dropdb|pkill|killall|taskkill) \S",
-    r"(?:del|rd) (?:/|[\w:-]{0,80}(?:\.\w|[*\\]))|sed -i|force the push|format [a-z]:|(?:remove|clear|stop)-[a-z]{4,}",
+    r"(?:del|rd) (?:/|[\w:-]{0,80}(?:\.\w|[*\\]))|sed -i|force the push",
+    r"format [a-z]:|(?:remove|clear|stop)-[a-z]{4,}",
     r"kill (?:-|\d|\$)|shutdown (?:-|/|now)|sudo (?:shutdown|halt)|init [06]\b|crontab -r",
     rf"(?:chmod|chown|chgrp) {_ARGUMENTS}(?:-[a-z]{{0,3}}r\b|--recursive|777|000)",
     rf"dd {_ARGUMENTS}of=|truncate (?:-|\w+ ?(?:;|$|cascade))|(?:mv|cp) {_ARGUMENTS}/dev/null",

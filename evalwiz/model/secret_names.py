@@ -70,6 +70,7 @@ _OPENS_PROSE = (
     "|will|is|are|was|has|have|do|does|did|don't|not|never|how|what|why|where|when|which|who|if"
     "|and|or|but|to|for|of|in|at|with|from|as|by|use|see|enter|click|go|open|send|help|try|ask"
     "|check|make|keep|just|only|same|still|one|min|minimum|max|maximum|flag|option|argument"
+    "|holds|contains|needs|must|should|cannot|expected"
     r"|parameter|instead|permission|authentication|error|\d+\+? (?:char|digit|letter)\w*"
 )
 
@@ -110,7 +111,7 @@ def is_secret(name: SecretName, value: str) -> bool:
         return "=" in value or looks_random(value)
     if not name.sure:
         return looks_random(value)
-    return not re.match(rf"(?i)(?:{_STATE})[.!?]?$|{_COMPLAINT}", value)
+    return not re.match(rf"(?i)(?:{_STATE})[.!?):]*$|{_COMPLAINT}", value)
 
 
 def looks_random(value: str) -> bool:
@@ -119,7 +120,7 @@ def looks_random(value: str) -> bool:
         return False
     if not re.search(r"\d", value):
         return len(value) >= 24 and value.isalpha()
-    return len(value) >= 16 or bool(re.search("[A-Za-z]", value))
+    return (len(value) >= 16 and value.isdigit()) or bool(re.search("[A-Za-z]", value))
 
 
 def opens_with_placeholder(text: str) -> bool:

@@ -55,6 +55,7 @@ ORDINARY = [
     'input("Password: ") and login(password=password, api_key=os.environ["K"])',
     "max_tokens=4096 token_count: 12 next_page_token=abc123def456ghi789 pass=3",
     "Unexpected token: }",
+    "def read(pwd=None):\n    self.password = password\n    api_key = load_key(path, 1)",
     "cookie: chocolate chip",
     "PWD=/srv/app",
     "docker run -u 1000:1000 app",
