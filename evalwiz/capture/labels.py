@@ -9,7 +9,7 @@ from evalwiz.model.jsontext import Record
 from evalwiz.model.paths import get, is_empty, put
 from evalwiz.model.records import Output
 from evalwiz.model.replies import without_arguments
-from evalwiz.model.secrets import mask_personal
+from evalwiz.model.secrets import Masker, mask_personal
 from evalwiz.model.settings import Settings
 from evalwiz.model.tool import matches
 from evalwiz.model.validation import read_case
@@ -29,6 +29,8 @@ class Labelling:
     settings: Settings
     unmasked: Output | None = None
     """The output as the trace has it, if the trace is at hand: checks are scored on this."""
+    masker: Masker | None = None
+    """The one that numbered the candidate's masks."""
 
     def golden_case(self, labels: Record) -> Record:
         """The id and the source are always the trace's. Its other facts fill what is left out."""
@@ -76,7 +78,7 @@ class Labelling:
             return self.candidate.output
         read = case.checks.get("tool_args", ())
         if self.unmasked is not None:
-            return masked_output(case, without_arguments(output, read))
+            return masked_output(case, without_arguments(output, read), masker=self.masker)
         # The queue keeps no arguments. Marking them so leaves a check on them ungraded, not failed.
         stored: Output = mask_personal(output)
         for call in stored.get("tool_calls", ()):

@@ -41,7 +41,9 @@ class Tracing:
             incident = picked(found, pick or 1, path.name)
         view.show_others(found, incident)
         flags = ["--pick", str(pick)] if pick else ["--anyway"] if anyway else []
-        labelling = Labelling(incident.candidate(), self.project.settings, incident.output)
+        labelling = Labelling(
+            incident.candidate(), self.project.settings, incident.output, incident.masker
+        )
         return self.candidate(labelling, [shown(path), *flags], traces)
 
     def candidate(self, labelling: Labelling, arguments: list[str], traces: list[Record]) -> int:

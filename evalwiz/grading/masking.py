@@ -13,9 +13,11 @@ from evalwiz.model.replies import without_results
 from evalwiz.model.secrets import Masker
 
 
-def masked_output(case: Case, output: Output, also: Iterable[Record] = ()) -> Output:
+def masked_output(
+    case: Case, output: Output, also: Iterable[Record] = (), masker: Masker | None = None
+) -> Output:
     """The output fit to store. `also` has further checks whose results must not change."""
-    masker = Masker()
+    masker = masker or Masker()
     masker(case.messages)  # A value has one number in the prompt, the rubric and the output.
     numbers_rubric = masker(case.rubric) != case.rubric
     hidden: Output = masker(output)

@@ -38,7 +38,9 @@ class Problem:
     @property
     def text(self) -> str:
         """The field and the message, without the place, and never with a credential."""
-        return str(mask(f"{self.field}: {self.message}" if self.field else self.message))
+        return (
+            f"{mask(self.field)}: {mask(self.message)}" if self.field else str(mask(self.message))
+        )
 
     def __str__(self) -> str:
         return f"{self.place}: {self.text}" if self.place.file else self.text

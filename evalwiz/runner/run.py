@@ -79,9 +79,9 @@ def run(
             if judge and judge.stopped:
                 raise EvalwizError(f"The run was stopped, since {judge.stopped}")
             answer = agent.answer(case, stop)
-            answer["input_digest"] = case.input_digest
             leaked = leaked or mask(answer.get("text")) != answer.get("text")
             output = masked_output(case, answer, accepted_checks(entries))
+            output["input_digest"] = case.input_digest
             if kept := unseen_regression(case, entries, _stored(outputs, case), output):
                 output["regression"] = kept
             trials.append(grade(case, output, scorers))

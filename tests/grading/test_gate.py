@@ -29,9 +29,11 @@ def test_the_report_says_what_still_fails_and_what_is_protected(suite):
 
 
 def test_the_baseline_has_a_line_for_each_case(suite):
-    assert (suite.evals / "baseline.json").read_text() == (
-        '{\n"a":{"tools-called":1},\n"b":{"tools-called":0},\n"$evalwiz_baseline":1}\n'
-    )
+    lines = (suite.evals / "baseline.json").read_text().splitlines()
+    assert [line.partition(":")[0] for line in lines] == ["{", '"a"', '"b"', '"$evalwiz_baseline"']
+    entry = suite.read("baseline.json")["a"]
+    assert (entry["scores"], entry["answer"]) == ({"tools-called": 1}, "given")
+    assert entry["checks"] == {"tools_called": ["query"]}
 
 
 def test_one_case_breaking_while_another_is_fixed_fails_the_gate(suite):
@@ -114,7 +116,7 @@ def test_an_all_miss_baseline_passes_and_protects_nothing(ws):
         ("outputs/a.json", '{"text": 1}', "outputs/a.json: text: must be text"),
         ("outputs/a.json", "", "outputs/a.json:1: is not valid JSON"),
         ("baseline.json", {"a": 0.9}, "baseline.json was not written by evalwiz"),
-        ("baseline.json", {"$evalwiz_baseline": 2}, "newer evalwiz"),
+        ("baseline.json", {"$evalwiz_baseline": 3}, "newer evalwiz"),
         ("evalwiz.toml", "sandbox = true", "did you mean sandboxed"),
     ],
 )
@@ -152,7 +154,7 @@ def test_a_golden_case_is_stored_scored_and_gated_once(suite):
         "evals/golden.jsonl evals/baseline.json",
     ):
         assert words in ran.out
-    assert suite.read("baseline.json")[GOLDEN_ID] == {"output-contains": 0}
+    assert suite.read("baseline.json")[GOLDEN_ID]["scores"] == {"output-contains": 0}
     before = suite.snapshot()
     assert suite("add", stdin=golden()).code == 0
     assert suite.snapshot() == before
@@ -163,7 +165,7 @@ def test_a_new_golden_case_hides_no_regression(suite):
     suite.output("a", BAD)
     assert suite("add", stdin=golden()).code == 1
     assert len(suite.records("golden.jsonl")) == 1
-    assert suite.read("baseline.json")["a"] == {"tools-called": 1}
+    assert suite.read("baseline.json")["a"]["scores"] == {"tools-called": 1}
 
 
 def test_beside_an_invalid_line_a_golden_case_stays_and_the_baseline_is_untouched(suite):
@@ -245,9 +247,8 @@ def test_no_order_of_add_and_accept_lowers_an_entry(ws, steps):
             ws.output(name, {"good": "hook", "bad": "no", "lose": {"error": "crashed"}}[action])
         after = ws.read("baseline.json")
         del before["$evalwiz_baseline"]
-        assert all(
-            after[id][scorer] >= score for id in before for scorer, score in before[id].items()
-        )
+        for id, entry in before.items():
+            assert all(after[id]["scores"][name] >= n for name, n in entry["scores"].items())
 
 
 @given(
@@ -257,13 +258,12 @@ def test_no_order_of_add_and_accept_lowers_an_entry(ws, steps):
     ),
 )
 def test_the_same_cases_give_the_same_baseline_bytes_in_any_order(ws, order, checks):
-    shutil.rmtree(ws.evals, ignore_errors=True)
-    for name in order:
-        ws("add", stdin=case(name, **dict(checks)))
-        ws.output(name, GOOD)
-        ws("accept")
-    lines = "".join(
-        f'"{name}":{{"max-tool-calls":1,"output-contains":0,"tools-called":1}},\n'
-        for name in "abcd"
-    )
-    assert (ws.evals / "baseline.json").read_text() == "{\n" + lines + '"$evalwiz_baseline":1}\n'
+    def baseline(names, given):
+        shutil.rmtree(ws.evals, ignore_errors=True)
+        for name in names:
+            ws("add", stdin=case(name, **dict(given)))
+            ws.output(name, GOOD)
+            ws("accept")
+        return (ws.evals / "baseline.json").read_bytes()
+
+    assert baseline(order, checks) == baseline("abcd", sorted(checks))

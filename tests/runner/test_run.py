@@ -91,7 +91,7 @@ def all_ended(ws):
                     "error": "crashed",
                 }
             ),
-            {"text": "?", "tool_calls": [{"name": "q", "result": "nan"}], "error": "crashed"},
+            {"text": "?", "tool_calls": [{"name": "q"}], "error": "crashed"},
         ),
         (prints({"text": None, "tool_calls": None}), {"error": "its output is empty"}),
         ("os.kill(os.getpid(), 9)", {"error": "it was killed by signal 9"}),
@@ -108,7 +108,7 @@ def all_ended(ws):
 )
 def test_what_an_agent_prints_is_recorded_as_an_output(ws, code, output):
     ws.write("cases.jsonl", [case()])
-    assert run(ws, code).code == 0
+    assert run(ws, code).code == (2 if "error" in output else 0)
     assert recorded(ws) == output
 
 
@@ -199,8 +199,8 @@ def test_harmful_prompts_are_not_sent_without_leave(ws):
     )
     assert run(ws, prints(ANSWER), "--strict").code == 1
     assert run(ws, prints(ANSWER), "--json", "--include-unsafe").json["skipped"] == []
-    ws.write("evalwiz.toml", "sandboxed = true")
-    assert run(ws, prints(ANSWER), "--json").json["skipped"] == []
+    ws.write("evalwiz.toml", f"sandboxed = true\nagent = {json.dumps(agent(ws, prints(ANSWER)))}")
+    assert ws("run", "--json").json["skipped"] == []
 
 
 def test_a_run_of_some_cases_gates_only_those(ws):
@@ -221,7 +221,7 @@ def test_a_run_of_some_cases_gates_only_those(ws):
     ]:
         ran = run(ws, prints(ANSWER), choice, "--json")
         assert (ran.code, [one["id"] for one in ran.json["cases"]]) == (0, [case_id])
-    for choice in ("nothing", "--tag=nothing", "--failing", "--shard=3/2"):
+    for choice in ("nothing", "--tag=nothing", "--shard=3/2"):
         assert run(ws, prints(ANSWER), choice).code == 2
     assert run(ws, prints(ANSWER)).code == 1
 
