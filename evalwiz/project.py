@@ -1,6 +1,7 @@
 """The evals folder: finding it, its settings, its tool list, and which files hold cases."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from evalwiz.model import jsontext
 from evalwiz.model.case import Kind
+from evalwiz.model.conflict import conflict_problem
 from evalwiz.model.problems import EvalwizError, Place, Problem
 from evalwiz.model.settings import Settings, settings_from
 from evalwiz.model.tool import Tool
@@ -18,6 +20,7 @@ GOLDEN = "golden.jsonl"
 CANDIDATES = "candidates.jsonl"
 BASELINE = "baseline.json"
 OUTPUTS = "outputs"
+RETIRED = "retired"
 TOOLS = "tools.json"
 SETTINGS = "evalwiz.toml"
 TEAM_SCHEMA = "case.schema.json"
@@ -57,7 +60,9 @@ class Project:
 
         try:
             settings, problems = settings_from(tomllib.loads(read_text(path)))
-        except tomllib.TOMLDecodeError as error:
+        except RecursionError:
+            problems = [Problem("settings", "is nested too deeply; a setting is at most a list")]
+        except ValueError as error:  # Not only TOMLDecodeError: a number can be too long.
             problems = [Problem("settings", f"is not valid TOML ({error}); correct it there")]
         if problems:
             raise EvalwizError(problems=[problem.at(Place(shown(path))) for problem in problems])
@@ -111,14 +116,30 @@ class Project:
         return linked or resolved._is_reserved(real) or resolved._covers(real)
 
     def stray_files(self) -> list[Path]:
-        """Files that look like cases but are not read, in a project that has not said which are."""
-        if self.settings.cases or not self.root.is_dir():
+        """Files that look like cases, but that the settings do not have evalwiz read."""
+        found = [
+            p for p in self._jsonl_files() if p != self.root / CASES and not self._is_reserved(p)
+        ]
+        if not found:
             return []
-        folders = [p.name for p in self.root.iterdir() if p.is_dir() and p.name != OUTPUTS]
-        found = self._matching(
-            "*.jsonl", *(f"{name}/*.jsonl" for name in folders if name[0] != ".")
-        )
-        return [path for path in found if path != self.root / CASES and _looks_like_cases(path)]
+        read = {path.resolve() for path in self._matching(CASES, *self.settings.cases)}
+        return [path for path in found if path.resolve() not in read and _looks_like_cases(path)]
+
+    def _jsonl_files(self) -> Iterator[Path]:
+        """At any depth, but for hidden files, installed packages and evalwiz's own folders."""
+        seen = {os.path.realpath(self.root / name) for name in (OUTPUTS, RETIRED)}
+        seen.update(map(os.path.realpath, (self.root, *self.root.parents)))
+        for folder, inner, names in os.walk(self.root, followlinks=True):
+            entered = []
+            for name in sorted(inner):
+                real = os.path.realpath(os.path.join(folder, name))
+                if real not in seen and not _is_foreign(Path(folder, name)):
+                    entered.append(name)
+                    seen.add(real)
+            inner[:] = entered
+            for name in sorted(names):
+                if name.endswith(".jsonl") and not name.startswith("."):
+                    yield Path(folder, name)
 
     def _matching(self, *patterns: str) -> list[Path]:
         from glob import glob
@@ -142,7 +163,7 @@ class Project:
 
     def _is_reserved(self, path: Path) -> bool:
         named = path.parent == self.root and path.name in _RESERVED
-        return named or path.parent == self.root / OUTPUTS
+        return named or path.parent in (self.root / OUTPUTS, self.root / RETIRED)
 
 
 def shown(path: Path) -> str:
@@ -152,14 +173,33 @@ def shown(path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    return jsontext.decode(path.read_bytes(), shown(path))
+    return jsontext.decode(_merged_bytes(path), shown(path))
 
 
 def read_json(path: Path) -> Any:
-    return jsontext.parse_file(path.read_bytes(), shown(path))
+    value = jsontext.parse_file(_merged_bytes(path), shown(path))
+    if jsontext.unstorable(value) is jsontext.TOO_DEEP:
+        raise EvalwizError(problems=[jsontext.TOO_DEEP.at(Place(shown(path)))])
+    return value
+
+
+def _merged_bytes(path: Path) -> bytes:
+    data = path.read_bytes()
+    if problem := conflict_problem(data, shown(path)):
+        raise EvalwizError(problems=[problem])
+    return data
+
+
+def _is_foreign(folder: Path) -> bool:
+    """Whether a folder is hidden, or holds installed packages."""
+    if folder.name.startswith(".") or folder.name in ("node_modules", "site-packages"):
+        return True
+    return any(os.path.exists(folder / name) for name in ("pyvenv.cfg", "conda-meta"))
 
 
 def _looks_like_cases(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
     with path.open("rb") as file:
         start = file.read(65536)
     return all(key in start for key in (b'"id"', b'"messages"', b'"expected"'))

@@ -57,7 +57,7 @@ def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
 
 @click.command(epilog=common.example("evalwiz remove checking-balance --yes"))
 @common.id_argument
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask. It takes the whole id.")
 @common.json_option
 @common.directory_option
 def remove(part: str, yes: bool, as_json: bool) -> None:
@@ -70,7 +70,7 @@ def remove(part: str, yes: bool, as_json: bool) -> None:
     from evalwiz.tending import changing
 
     project = common.current_project()
-    case_id, record = changing.removable(project, part)
+    case_id, record = changing.removable(project, part, whole=yes or not common.can_ask())
     if not yes:
         if not common.can_ask():
             raise EvalwizError(

@@ -6,7 +6,7 @@ from evalwiz.cli import common
 
 
 @click.command(epilog=common.example("evalwiz lint --fix"))
-@click.option("--fix", is_flag=True, help="Split joined records, and drop exact repeats.")
+@click.option("--fix", is_flag=True, help="Mend merges, joined records and exact repeats.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @common.json_option
 @common.directory_option
@@ -22,11 +22,12 @@ def lint(fix: bool, strict: bool, as_json: bool) -> None:
 
     project = common.current_project()
     fixed = repairs.repair(project) if fix else []
+    if not as_json:
+        for repair in fixed:
+            say(("fixed ", "bold green"), repair, hang=4)
     findings, count = linting.lint(project)
     if as_json:
         say_json({"findings": [finding(problem) for problem in findings], "fixed": fixed})
     else:
-        for repair in fixed:
-            say(("fixed ", "bold green"), repair, hang=4)
         show_findings(findings, count)
     common.exit_with(1 if (findings if strict else errors(findings)) else 0)

@@ -15,6 +15,7 @@ from evalwiz.model.problems import EvalwizError, Place, Problem, errors
 from evalwiz.project import Project
 from evalwiz.store import jsonl, writing
 from evalwiz.store.configuration import tools_with
+from evalwiz.store.retired import Retired
 from evalwiz.store.stored import read_stored, stray_warnings
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def add(project: Project, records: Sequence[tuple[Place, Any]], options: Options
     result = _plan(project, records, options)
     if options.dry_run:
         return result
-    if result.new:
+    if result.new or any(map(Retired(project).is_removed, result.unchanged)):
         with writing.locked(project):
             if _fingerprint(project) != seen:
                 result = _plan(project, records, options)
@@ -91,7 +92,13 @@ def _plan(project: Project, records: Sequence[tuple[Place, Any]], options: Optio
 
 
 def _append(project: Project, plan: Added, options: Options) -> None:
-    contents = tools_with(project, options.new_tools)
+    retired = Retired(project)
+    wanted = [verdict.record for verdict in plan.new]
+    if returned := set(filter(retired.is_removed, plan.unchanged)):
+        wanted += [
+            record for _, record in read_stored(project) if str(record.get("id")) in returned
+        ]
+    contents = retired.reinstating(wanted) | tools_with(project, options.new_tools)
     for kind, path in plan.files.items():
         if records := [verdict.record for verdict in plan.new if verdict.kind == kind]:
             contents[path] = jsonl.appended(path, records)

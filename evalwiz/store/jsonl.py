@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evalwiz.model import jsontext
+from evalwiz.model.conflict import marker, marker_problem
 from evalwiz.model.jsontext import MAX_RECORD_BYTES, TOO_LARGE, Record
 from evalwiz.model.problems import EvalwizError, Place, Problem
 from evalwiz.project import shown
@@ -24,9 +25,14 @@ def read(path: Path, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
             yield number, jsontext.parse(line)
         except ValueError:  # Blank, or two records joined, or broken.
             try:
-                yield from [(number, jsontext.parse(piece)) for piece in _pieces(line)]
+                yield from [(number, record) for record in records_on(line)]
             except ValueError as error:
                 problems.append(_broken(line, error, Place(name, number)))
+
+
+def records_on(line: bytes) -> list[Any]:
+    """The records on one line, however many. Raises ValueError if it is broken."""
+    return [jsontext.parse(piece) for piece in _pieces(line)]
 
 
 def appended(path: Path, records: list[Record]) -> bytes:
@@ -58,8 +64,8 @@ def _pieces(line: bytes) -> list[bytes]:
 
 
 def _broken(line: bytes, error: ValueError, place: Place) -> Problem:
-    if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>")):
-        return Problem("broken-line", "is a merge conflict marker; delete this line", place=place)
+    if marker(line):
+        return marker_problem(place)
     return jsontext.syntax_problem(error, place)
 
 

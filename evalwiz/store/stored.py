@@ -1,5 +1,6 @@
 """The stored records as they are, valid or not: what a new case is compared with."""
 
+import glob
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from evalwiz.model.case import Kind
 from evalwiz.model.jsontext import Record
 from evalwiz.model.problems import EvalwizError, Problem, warning
 from evalwiz.model.text import listed
-from evalwiz.project import CANDIDATES, CASES, GOLDEN, SETTINGS, Project, shown
+from evalwiz.project import CANDIDATES, GOLDEN, SETTINGS, Project, shown
 from evalwiz.store import jsonl
 
 Line = tuple[Path, Kind, int, Record]
@@ -48,11 +49,14 @@ def read_stored(project: Project, only: Kind | None = None) -> Stored:
 
 def stray_warnings(project: Project) -> list[Problem]:
     """Say so if there are case files that nothing reads."""
+    if "unread-files" in project.settings.lint_ignore:
+        return []
     names = [path.relative_to(project.root).as_posix() for path in project.stray_files()]
     if not names:
         return []
     remedy = (
         f"set cases = {json.dumps(stray_patterns(project))} in {shown(project.root / SETTINGS)}"
+        '; to leave them out, add "unread-files" to lint_ignore there'
     )
     return [
         warning("unread-files", f"Cases in {listed(names, 4)} are not read. To use them, {remedy}")
@@ -60,12 +64,16 @@ def stray_warnings(project: Project) -> list[Problem]:
 
 
 def stray_patterns(project: Project) -> list[str]:
-    """A `cases` setting for the stray files: a folder's pattern, unless that would match more."""
-    strays = project.stray_files()
-    patterns = []
-    for path in strays:
-        others = set(path.parent.glob("*.jsonl")).difference(strays)
-        whole = all(other.name in (CASES, GOLDEN, CANDIDATES) for other in others)
-        name = path.with_name("*.jsonl") if whole else path
-        patterns.append(name.relative_to(project.root).as_posix())
-    return list(dict.fromkeys(patterns))
+    """The `cases` setting with the stray files too: by folder, unless that would match more."""
+    by_folder: dict[Path, list[Path]] = {}
+    for path in project.stray_files():
+        by_folder.setdefault(path.parent, []).append(path)
+    harmless = {*project.case_files(), project.root / GOLDEN, project.root / CANDIDATES}
+    patterns = list(project.settings.cases)
+    for folder, strays in by_folder.items():
+        names = [glob.escape(path.name) for path in strays]
+        if set(folder.glob("*.jsonl")).difference(strays) <= harmless:
+            names = ["*.jsonl"]
+        prefix = Path(glob.escape(folder.relative_to(project.root).as_posix()))
+        patterns += [(prefix / name).as_posix() for name in names]
+    return patterns

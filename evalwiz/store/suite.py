@@ -10,13 +10,14 @@ from evalwiz.model.validation import read_case
 from evalwiz.model.vocabulary import nearest
 from evalwiz.project import Project, shown
 from evalwiz.store import jsonl
+from evalwiz.store.retired import Retired
 
 
 @dataclass(frozen=True)
 class Suite:
     cases: list[Case] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    """Lines that are not valid cases, and repeated ids."""
+    """Lines that are not valid cases, repeated ids, and removed cases that have come back."""
     invalid: list[tuple[Place, Any]] = field(default_factory=list)
     """The records behind those problems."""
     joined: set[Place] = field(default_factory=set)
@@ -24,7 +25,7 @@ class Suite:
 
 
 def read_suite(project: Project) -> Suite:
-    suite, settings = Suite(), project.settings
+    suite, settings, retired = Suite(), project.settings, Retired(project)
     first: dict[str, Case] = {}
     for path, kind in project.files().items():
         name, last_line = shown(path), 0
@@ -34,6 +35,8 @@ def read_suite(project: Project) -> Suite:
                 case, problems = read_case(record, kind, settings, place)
                 if case and (earlier := first.setdefault(case.id.lower(), case)) is case:
                     suite.cases.append(case)
+                    if problem := retired.returned(record):
+                        suite.problems.append(problem.at(place, case.id))
                 else:
                     suite.problems.extend([_repeated(case, earlier)] if case else problems)
                     suite.invalid.append((place, record))
@@ -79,5 +82,8 @@ def find_id(part: str, ids: list[str]) -> str:
 
 
 def _repeated(case: Case, earlier: Case) -> Problem:
-    message = f"{case.id} is also the id at {earlier.place}; rename or delete one of the two"
+    message = (
+        f"{case.id} is also the id at {earlier.place}; `evalwiz lint --fix` drops an old "
+        "version, or else gives one of the two another id"
+    )
     return Problem("repeated-id", message, "id").at(case.place, case.id)

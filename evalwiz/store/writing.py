@@ -12,7 +12,7 @@ from evalwiz.project import BASELINE, CANDIDATES, PRIVATE, Project, shown
 
 _LOCK_SECONDS = 120
 _STAGED = ".evalwiz-new"
-_GIT_RULES = {
+GIT_RULES = {
     ".gitignore": (f"{PRIVATE}/", CANDIDATES, f"*{_STAGED}"),
     ".gitattributes": ("*.jsonl merge=union", f"{BASELINE} merge=union"),
 }
@@ -43,9 +43,15 @@ def locked(project: Project) -> Iterator[None]:
         yield
 
 
-def write(project: Project, contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
-    """Write the project's files, under the lock, and set up git's rules if they are missing."""
-    replace({**_git_rules(project), **contents}, durable=durable)
+def write(project: Project, contents: Mapping[Path, bytes | None], *, durable: bool = True) -> None:
+    """Write the project's files, under the lock, and set up git's rules if they are missing.
+
+    A file whose content is None is deleted, once all the others are written.
+    """
+    written = {path: data for path, data in contents.items() if data is not None}
+    replace(_git_rules(project) | written, durable=durable)
+    for path in contents.keys() - written.keys():
+        path.unlink(missing_ok=True)
 
 
 def replace(contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
@@ -104,7 +110,7 @@ def _stage(target: Path, copy: Path, data: bytes, durable: bool) -> None:
 
 def _git_rules(project: Project) -> dict[Path, bytes]:
     changes = {}
-    for name, rules in _GIT_RULES.items():
+    for name, rules in GIT_RULES.items():
         data = current(project.root / name)
         if missing := [rule for rule in rules if rule.encode() not in data.splitlines()]:
             changes[project.root / name] = with_lines(data, missing)

@@ -1,6 +1,5 @@
 """Editing and removing one stored case. No other line is touched."""
 
-import re
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.configuration import tools_with
 from evalwiz.store.outputs import Outputs
+from evalwiz.store.retired import Retired
 from evalwiz.store.stored import Line, Stored, stored_lines
 from evalwiz.store.suite import find_id
 
@@ -85,17 +85,25 @@ def edit(
         if same(verdict.record, old.record):
             return None
         changes = now[0].replaced_by(verdict.record) | tools_with(project, options.new_tools)
-        writing.write(project, changes)
+        retired = Retired(project)
+        notes = retired.note(old.id, old.record, "edited") | retired.reinstating([verdict.record])
+        writing.write(project, changes | notes)
     return verdict
 
 
-def removable(project: Project, part: str) -> tuple[str, Record | None]:
-    """The id that `part` means, and its record. An output or baseline entry alone will do."""
+def removable(project: Project, part: str, *, whole: bool) -> tuple[str, Record | None]:
+    """The id that `part` means, and its record. An output or baseline entry alone will do.
+
+    With `whole`, for a removal that nobody confirms, a part of an id is refused.
+    """
     every = _by_id(stored_lines(project))
     ids = {*every, *(read_baseline(project) or {}), *Outputs(project).ids()}
-    case_id = find_id(part, list(ids))
-    if re.fullmatch(rf"{re.escape(part)}-[2-9]", case_id):  # Repeating a removal must not take it.
-        raise EvalwizError(f'No case has the id "{part}". To remove {case_id}, give that.')
+    case_id = part if part in ids else find_id(part, list(ids))
+    if whole and case_id != part:
+        raise EvalwizError(
+            f'No case has the id "{part}", and without a confirmation only a whole id removes. '
+            f"To remove {case_id}, use `evalwiz remove {case_id} --yes`."
+        )
     return case_id, _only(every[case_id]).record if case_id in every else None
 
 
@@ -103,15 +111,17 @@ def remove(project: Project, case_id: str) -> list[Path]:
     """Drop the case, its baseline entry and its output, and give the files that changed."""
     with writing.locked(project):
         found, baseline = _by_id(stored_lines(project)).get(case_id), read_baseline(project) or {}
-        changes = _only(found).replaced_by(None) if found else {}
+        changes: dict[Path, bytes | None] = {}
+        if found:
+            changes |= _only(found).replaced_by(None)
         if baseline.pop(case_id, None) is not None:
             changes[project.root / BASELINE] = baseline_bytes(baseline)
-        writing.write(project, changes)
         outputs = Outputs(project)
-        if case_id not in outputs.ids():  # Not `exists`: an invalid id could be a path.
-            return list(changes)
-        outputs.path(case_id).unlink()
-    return [*changes, outputs.path(case_id)]
+        if case_id in outputs.ids():  # Not `exists`: an invalid id could be a path.
+            changes[outputs.path(case_id)] = None
+        changes |= Retired(project).note(case_id, found[0].record if found else None, "removed")
+        writing.write(project, changes)
+    return list(changes)
 
 
 def _by_id(lines: Iterable[Line]) -> dict[str, list[Located]]:
@@ -125,7 +135,5 @@ def _by_id(lines: Iterable[Line]) -> dict[str, list[Located]]:
 def _only(found: list[Located]) -> Located:
     if len(found) > 1:
         places = listed(f"{shown(one.path)}:{one.line}" for one in found)
-        raise EvalwizError(
-            f"{found[0].id} is the id at {places}. Rename or delete all but one of those lines."
-        )
+        raise EvalwizError(f"{found[0].id} is the id at {places}. Run `evalwiz lint --fix` first.")
     return found[0]

@@ -1,6 +1,7 @@
 """Every problem in a project at once."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,20 +9,25 @@ from evalwiz.lint import faults
 from evalwiz.lint.advice import advice
 from evalwiz.lint.duplicates import duplicates
 from evalwiz.model.case import Case
+from evalwiz.model.conflict import conflict_problem
 from evalwiz.model.paths import get
 from evalwiz.model.problems import EvalwizError, Place, Problem, warning
 from evalwiz.project import BASELINE, SETTINGS, Project, read_text, shown
+from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
+from evalwiz.store.retired import Retired
 from evalwiz.store.stored import stray_patterns, stray_warnings
 from evalwiz.store.suite import Suite, no_cases, read_suite
+from evalwiz.tending.history import recent_merges
+from evalwiz.tending.versions import learn
 
 RULES = (
     *("broken-line", "joined-lines", "encoding", "limit", "schema", "repeated-id"),
     *("misspelled-field", "unknown-tool", "tool-arguments", "cannot-pass", "cannot-fail"),
     *("credential", "vague-rubric", "several-behaviours", "prescribed-sequence"),
     *("empty-answer-passes", "loose-schema", "grading", "duplicate", "orphan-output"),
-    *("orphan-baseline", "unread-files"),
+    *("orphan-baseline", "unread-files", "removed-case"),
 )
 _LEAK_REMEDY = 'take it out and revoke it or, if it is made up, add "credential" to lint_ignore'
 
@@ -33,8 +39,8 @@ def lint(project: Project) -> tuple[list[Problem], int]:
         raise EvalwizError(
             f"lint_ignore in {SETTINGS} has {unknown[0]}, which is not one of: {', '.join(RULES)}."
         )
-    # Files that no setting covers are checked too: a clean result must mean that all were.
-    project = Project(project.root, tuple(stray_patterns(project)))
+    if not project.settings.cases:  # Until the team has said which files count, all are checked.
+        project = Project(project.root, tuple(stray_patterns(project)))
     if not project.files():
         raise no_cases(project)
     suite = read_suite(project)
@@ -43,6 +49,7 @@ def lint(project: Project) -> tuple[list[Problem], int]:
         *suite.problems,
         *_in_cases(project, suite),
         *_beside_cases(project, suite),
+        *_after_merges(project, suite),
         *stray_warnings(project),
     ]
     found.sort(key=lambda problem: (problem.place.file, problem.place.line or 0))
@@ -76,17 +83,43 @@ def _in_case(case: Case, tools: faults.ToolIndex) -> Iterator[Problem]:
     yield from advice(case, tools.names)
 
 
+def _after_merges(project: Project, suite: Suite) -> Iterator[Problem]:
+    """Conflicts in git's own files, and cases that were removed by hand and have come back."""
+    for name in writing.GIT_RULES:
+        if problem := conflict_problem(
+            writing.current(project.root / name), shown(project.root / name)
+        ):
+            yield problem
+    merges = recent_merges(project)
+    if not any(side.dropped for merge in merges for side in merge.sides):
+        return
+    reported = {problem.place for problem in suite.problems}
+    stored = []
+    for path in project.files():
+        name = shown(path)
+        with suppress(EvalwizError):  # The suite's problems have it.
+            for line, record in jsonl.read(path, []):
+                if (place := Place(name, line)) not in reported:
+                    stored.append((place, record))
+    retired = Retired(project)
+    learn(retired, merges, [record for _, record in stored])
+    for place, record in stored:
+        if problem := retired.returned(record):
+            yield problem.at(place, record["id"])
+
+
 def _beside_cases(project: Project, suite: Suite) -> Iterator[Problem]:
     ids: set[Any] = {case.id for case in suite.cases} | {
         str(get(r, "id")) for _, r in suite.invalid
     }
-    outputs = Outputs(project)
+    outputs, retired = Outputs(project), Retired(project)
     for case_id in outputs.ids():
-        found = [] if case_id in ids else [_orphan("orphan-output", case_id)]
+        found = [] if case_id in ids else [_orphan("orphan-output", case_id, retired)]
         try:
             found += faults.leaks(outputs.recorded(case_id), _LEAK_REMEDY)
         except EvalwizError as error:
-            found += error.problems
+            conflict = conflict_problem(writing.current(outputs.path(case_id)), "")
+            found += [conflict] if conflict else error.problems
         yield from (
             p.at(Place(shown(outputs.path(case_id)), p.place.line or 1), case_id) for p in found
         )
@@ -97,10 +130,12 @@ def _beside_cases(project: Project, suite: Suite) -> Iterator[Problem]:
             for n, line in enumerate(read_text(path).split("\n"), 1)
         }
         yield from (
-            _orphan("orphan-baseline", id).at(Place(shown(path), lines.get(id, 1)), id)
+            _orphan("orphan-baseline", id, retired).at(Place(shown(path), lines.get(id, 1)), id)
             for id in orphans
         )
 
 
-def _orphan(rule: str, case_id: str) -> Problem:
+def _orphan(rule: str, case_id: str, retired: Retired) -> Problem:
+    if retired.is_removed(case_id):
+        return warning(rule, f"{case_id} was removed, but this came back; run `evalwiz lint --fix`")
     return warning(rule, f"no case has the id {case_id}; restore the case, or use `evalwiz remove`")

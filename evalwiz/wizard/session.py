@@ -135,7 +135,7 @@ def _offer_draft(interview: Interview) -> Draft | None:
 
 def _with_stray_files(project: Project, ask: Ask) -> Project:
     """Ask about case files under other names. Either answer is kept, so it is asked once."""
-    if not (strays := project.stray_files()):
+    if project.settings.cases or not (strays := project.stray_files()):
         return project
     from evalwiz.store.configuration import set_case_patterns
 

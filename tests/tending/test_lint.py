@@ -105,6 +105,7 @@ PAIRS = [
     ("duplicate", asking("Hi!", "hi"), asking("Hi", "Thanks", "?", "!")),
     ("orphan-output", {"outputs/gone.json": '"x"'}, {"outputs/c1.json": '"x"'}),
     ("orphan-baseline", {"baseline.json": BASELINE % "gone"}, {"baseline.json": BASELINE % "c1"}),
+    ("removed-case", {"retired/c1.0.removed": ""}, {"retired/c1.0.edited": ""}),
     ("unread-files", {"more.jsonl": [case("x")]}, {"log.jsonl": [{"level": "info"}]}),
 ]
 

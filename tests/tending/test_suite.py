@@ -101,7 +101,7 @@ def test_edit_mends_an_invalid_record_on_a_joined_line(ws):
 
 def test_remove_drops_the_case_its_output_and_its_baseline_entry(suite):
     assert "--yes" in suite("remove", "balance").err
-    assert suite("remove", "balance", "--yes").code == 0
+    assert suite("remove", "balance-001", "--yes").code == 0
     assert b"balance-001" not in b"".join(suite.snapshot().values())
     assert not (suite.evals / "outputs/balance-001.json").exists()
     assert suite("gate", "--strict").code == 0
@@ -113,9 +113,12 @@ def test_edit_keeps_a_field_with_a_dot_in_its_name(ws):
     assert ws.records() == [case("a", "Reworded") | {"env.name": "test"}]
 
 
-def test_repeating_a_removal_does_not_take_the_case_with_the_next_number(ws):
-    ws.write("golden.jsonl", [golden(id="hook"), golden(id="hook-2")])
-    assert [ws("remove", "hook", "--yes").code for _ in range(2)] == [0, 2]
+@pytest.mark.parametrize("other", ["refund-2", "partial-refund", "refunds"])
+def test_without_a_confirmation_only_a_whole_id_removes(ws, other):
+    ws.write("cases.jsonl", [case("refund"), case(other)])
+    first, second = (ws("remove", "refund", "--yes") for _ in range(2))
+    assert (first.code, second.code, ws.records()) == (0, 2, [case(other)])
+    assert f"evalwiz remove {other} --yes" in " ".join(second.err.split())
 
 
 def test_remove_clears_up_after_a_line_deleted_by_hand(suite):
