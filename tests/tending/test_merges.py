@@ -161,7 +161,8 @@ def test_any_two_branches_end_as_a_three_way_merge_of_their_cases(repo, ours, th
     for folder in list(repo.root.iterdir()):
         shutil.rmtree(folder)
     git("init", "-b", "main")
-    change(repo, kind, False, "add a 1, add b 1, add z 1")
+    change(repo, kind, False, "add z 1")
+    change(repo, kind, by_hand, "add a 1, add b 1")
     base = {"a": 1, "b": 1, "c": 0, "z": 1}
 
     def work(steps):
