@@ -164,6 +164,8 @@ def test_any_two_branches_end_as_a_three_way_merge_of_their_cases(repo, ours, th
     change(repo, kind, False, "add z 1")
     change(repo, kind, by_hand, "add a 1, add b 1")
     base = {"a": 1, "b": 1, "c": 0, "z": 1}
+    # Each branch writes versions of its own: a record that one retires is retired for both.
+    theirs = [(id, number if number in (0, base[id]) else number + 4) for id, number in theirs]
 
     def work(steps):
         now = dict(base)
