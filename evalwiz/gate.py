@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalwiz import recording
@@ -131,7 +132,8 @@ def accept(
         named = {find_id(part, list(before.keys() | {c.id for c in cases})) for part in lower}
         after = {case_id: entries for case_id, entries in before.items() if case_id not in named}
         graded = grade_stored(project, cases, judge, after)
-        outputs, files = Outputs(project), {}
+        outputs = Outputs(project)
+        files: dict[Path, bytes] = {}
         for one in graded:
             case_id = one.case.id
             if case_id in named:

@@ -1,6 +1,7 @@
 """Storing what an agent did, so that a run whose verdicts are unchanged changes nothing in git."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from evalwiz.grading.accepted import Entry, accepted_checks
@@ -10,10 +11,12 @@ from evalwiz.grading.masking import committed_output
 from evalwiz.grading.registry import expectations
 from evalwiz.grading.result import JUDGE, RUBRIC
 from evalwiz.model.case import Case
+from evalwiz.model.jsontext import indented
 from evalwiz.model.problems import EvalwizError
 from evalwiz.model.records import Output
-from evalwiz.project import Project
+from evalwiz.project import BASELINE, Project
 from evalwiz.store import writing
+from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.outputs import Outputs
 
 
@@ -50,6 +53,25 @@ def keep_verdicts(project: Project, graded: list[Graded]) -> None:
         for one in judged:
             if _answer(outputs.of(one.case)) == _answer(one.output):  # No run came between.
                 writing.replace(outputs.changes(one.case, _with_verdict(one), None), durable=False)
+
+
+def before_edit(project: Project, old: Case, new: Case) -> dict[Path, bytes]:
+    """The files that say what the case was, where only its record says so now."""
+    files: dict[Path, bytes] = {}
+    outputs, is_dated = Outputs(project), False
+    with suppress(EvalwizError):  # The gate reports a damaged file, which is no bar to an edit.
+        output = outputs.recorded(old.id)
+        if output and "input_digest" not in output and old.input_digest != new.input_digest:
+            output["input_digest"], is_dated = old.input_digest, True
+            files[outputs.path(old.id)] = indented(output)
+    with suppress(EvalwizError):
+        baseline = read_baseline(project) or {}
+        entries = [entry.of_case(old) for entry in baseline.get(old.id, [])]
+        if is_dated:
+            entries = [replace(entry, output="") for entry in entries]
+        if entries != baseline.get(old.id, []):
+            files[project.root / BASELINE] = baseline_bytes(baseline | {old.id: entries})
+    return files
 
 
 def _with_verdict(one: Graded) -> Output:

@@ -104,7 +104,7 @@ def _lost(one: Graded, entry: Entry, scorers: Registry) -> dict[str, str]:
             lost[ANSWER] = one.no_answer
     elif entry.checks != expectations(one.case):
         lost = _lost_by_editing(one, entry, scorers) | lost
-    kept = one.output and one.output.get("regression")
+    kept = one.output.get("regression") if one.output else None
     if kept and kept["since"] == entry.input and not lost:
         lost[ANSWER] = one.no_answer or kept["reason"]
     return lost
@@ -158,7 +158,8 @@ def _met_accepted_rubric(one: Graded, entry: Entry, scorers: Registry) -> bool:
     rubric = (entry.checks or {}).get(RUBRIC, one.case.rubric)
     if rubric == one.case.rubric:
         return True
-    result = one.output and result_of(RUBRIC, rubric, one.output, one.case, scorers)
+    assert one.output is not None
+    result = result_of(RUBRIC, rubric, one.output, one.case, scorers)
     return bool(result and result.state == "pass")
 
 

@@ -21,8 +21,7 @@ def read_baseline(project: Project) -> Baseline | None:
     try:
         pairs = _pairs(text)
     except (ValueError, RecursionError) as error:
-        remedy = "`evalwiz lint --fix` mends it" if "\n<<<<<<<" in text else "Restore it from git"
-        raise EvalwizError(f"{name} is not valid JSON ({error}). {remedy}.") from None
+        raise EvalwizError(f"{name} is not valid JSON ({error}). Restore it from git.") from None
     versions = [value for key, value in pairs if key == _FORMAT_KEY]
     if not versions:
         raise EvalwizError(

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from evalwiz.model.case import Case
+from evalwiz.model.conflict import conflict_problem
 from evalwiz.model.jsontext import (
     MAX_RECORD_BYTES,
     TOO_LARGE,
@@ -69,6 +70,8 @@ class Outputs:
                 data = file.read()
         except FileNotFoundError:
             return None
+        if b"<<<<<<<" in data and (problem := conflict_problem(data, name)):
+            raise EvalwizError(problems=[problem])
         return read_output(parse_file(data, name), name)
 
     def of_each(self, cases: list[Case], problems: list[Problem]) -> Iterator[Output | None]:

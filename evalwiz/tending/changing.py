@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evalwiz import recording
 from evalwiz.intake.options import Options
 from evalwiz.intake.validator import Validator, Verdict
 from evalwiz.model.case import Kind
@@ -13,6 +14,7 @@ from evalwiz.model.fields import KNOWN, carry_over, teams_fields
 from evalwiz.model.jsontext import Record, compact, same
 from evalwiz.model.problems import NOWHERE, EvalwizError, Place, errors
 from evalwiz.model.text import listed
+from evalwiz.model.validation import read_case
 from evalwiz.project import BASELINE, Project, shown
 from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
@@ -87,6 +89,9 @@ def edit(
         changes = now[0].replaced_by(verdict.record) | tools_with(project, options.new_tools)
         retired = Retired(project)
         notes = retired.note(old.id, old.record, "edited") | retired.reinstating([verdict.record])
+        was, _ = read_case(old.record, old.kind, project.settings)
+        if was and verdict.case:
+            changes |= recording.before_edit(project, was, verdict.case)
         writing.write(project, changes | notes)
     return verdict
 
@@ -121,6 +126,7 @@ def remove(project: Project, case_id: str) -> list[Path]:
             changes[outputs.path(case_id)] = None
         changes |= Retired(project).note(case_id, found[0].record if found else None, "removed")
         writing.write(project, changes)
+        outputs.forget_newest(case_id)
     return list(changes)
 
 

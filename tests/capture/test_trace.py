@@ -62,7 +62,7 @@ def test_labels_make_it_a_golden_case_that_stores_little(ws):
             {"name": "refund", "arguments": {"order": 7}, "error": "card expired"},
         ],
     }
-    assert (ws.read("baseline.json")[record["id"]], ws.records("candidates.jsonl")) == (
+    assert (ws.read("baseline.json")[record["id"]]["scores"], ws.records("candidates.jsonl")) == (
         {"tool-args": 0},
         [],
     )
