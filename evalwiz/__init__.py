@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from evalwiz.api import add_case, load_cases, run_gate, score
-    from evalwiz.gate import GateReport
+    from evalwiz.base.problems import EvalwizError
     from evalwiz.grading.grade import Graded
-    from evalwiz.intake.appender import Added
     from evalwiz.model.case import Case
-    from evalwiz.model.problems import EvalwizError
+    from evalwiz.workflows.add.appender import Added
+    from evalwiz.workflows.gate import GateReport
 
 __all__ = [
     "Added",

@@ -7,17 +7,17 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from evalwiz import gate
-from evalwiz.gate import GateReport
+from evalwiz.base.collector import collector_paused
+from evalwiz.base.problems import NOWHERE, EvalwizError
 from evalwiz.grading.grade import Graded, grade
-from evalwiz.intake.appender import Added, add
-from evalwiz.intake.options import Options
 from evalwiz.model.case import Case
-from evalwiz.model.collector import collector_paused
-from evalwiz.model.problems import NOWHERE, EvalwizError
 from evalwiz.model.validation import read_output
-from evalwiz.project import Project
-from evalwiz.store.suite import some_cases
+from evalwiz.store.project import Project
+from evalwiz.store.suite import required_cases
+from evalwiz.workflows import gate
+from evalwiz.workflows.add.appender import Added, add
+from evalwiz.workflows.add.options import Options
+from evalwiz.workflows.gate import GateReport
 
 Directory = str | os.PathLike[str] | None
 
@@ -25,7 +25,7 @@ Directory = str | os.PathLike[str] | None
 @collector_paused()
 def load_cases(directory: Directory = None) -> list[Case]:
     """Every behaviour and golden case. An empty suite is an error, so that it never passes."""
-    return some_cases(Project.find(directory))
+    return required_cases(Project.find(directory))
 
 
 @collector_paused()

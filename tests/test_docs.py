@@ -10,7 +10,7 @@ import pytest
 
 from evalwiz.cli.main import cli
 from evalwiz.model.settings import Settings
-from evalwiz.tending.linting import RULES
+from evalwiz.workflows.lint import RULES
 from tests.support import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]

@@ -9,8 +9,8 @@ import click
 from evalwiz.cli import common
 
 if TYPE_CHECKING:
+    from evalwiz.base.problems import Place
     from evalwiz.model.case import Kind
-    from evalwiz.model.problems import Place
 
 
 @click.command(
@@ -62,8 +62,8 @@ def add(
     Flags answer the interview's questions ahead, and can be repeated where a list is meant.
     """
     from evalwiz.cli.answers import with_flags
-    from evalwiz.intake.options import Options
     from evalwiz.model.case import kind_of
+    from evalwiz.workflows.add.options import Options
 
     project = common.current_project()
     flags = {flag: value for flag, value in flags.items() if value not in (None, ())}
@@ -81,7 +81,7 @@ def add(
         results = interviews(project, terminal_asker(), kind, start, options)
         common.exit_with(common.finish_interviews(results))
 
-    from evalwiz.intake import appender
+    from evalwiz.workflows.add import appender
 
     given = _given(start, kind, by_flags=yes or (as_json and prompt is not None))
     records = [(at, with_flags(r, options.kind or kind_of(r), flags)) for at, r in given]
@@ -89,7 +89,7 @@ def add(
 
 
 def _given(start: dict[str, Any], kind: Kind, by_flags: bool) -> list[tuple[Place, Any]]:
-    from evalwiz.model.problems import NOWHERE, EvalwizError
+    from evalwiz.base.problems import NOWHERE, EvalwizError
 
     if by_flags and not start:
         raise EvalwizError(

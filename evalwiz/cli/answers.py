@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
+from evalwiz.base.paths import get, put
 from evalwiz.model.case import Kind
-from evalwiz.model.paths import get, put
 
 # For each flag: its field in a behaviour case, and in a golden one.
 _PATHS = {

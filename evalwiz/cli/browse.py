@@ -33,9 +33,9 @@ from evalwiz.model.vocabulary import STATUSES
 def list_cases(as_json: bool, **filters: Any) -> None:
     """List the cases, or those that hold TEXT."""
     from evalwiz.report.console import say_json, say_problems
-    from evalwiz.selection import Selection
     from evalwiz.store.stored import stray_warnings
     from evalwiz.store.suite import valid_cases
+    from evalwiz.workflows.selection import Selection
 
     project = common.current_project()
     every = valid_cases(project)
@@ -46,11 +46,11 @@ def list_cases(as_json: bool, **filters: Any) -> None:
             {"cases": [{"id": case.id, "kind": case.kind, "prompt": case.prompt} for case in cases]}
         )
     else:
-        from evalwiz.gate import grade_stored
-        from evalwiz.project import shown
         from evalwiz.report.suite import show_list
+        from evalwiz.store.project import short_path
+        from evalwiz.workflows.gate import grade_stored
 
-        show_list(grade_stored(project, cases), len(every), shown(project.root))
+        show_list(grade_stored(project, cases), len(every), short_path(project.root))
 
 
 @click.command(epilog=common.example("evalwiz show checking-balance"))
@@ -62,15 +62,15 @@ def show(part: str, as_json: bool) -> None:
 
     Here and wherever an id is asked for, a unique part of one is enough.
     """
-    from evalwiz.gate import grade_stored
-    from evalwiz.model.secrets import mask_personal
+    from evalwiz.base.masking import mask_personal
     from evalwiz.report.console import say_json
     from evalwiz.report.suite import show_case
-    from evalwiz.selection import Selection
-    from evalwiz.store.suite import some_cases
+    from evalwiz.store.suite import required_cases
+    from evalwiz.workflows.gate import grade_stored
+    from evalwiz.workflows.selection import Selection
 
     project = common.current_project()
-    [case] = Selection(ids=(part,)).of(some_cases(project), project)
+    [case] = Selection(ids=(part,)).of(required_cases(project), project)
     [one] = grade_stored(project, [case])
     if as_json:
         say_json(
@@ -93,7 +93,7 @@ def show(part: str, as_json: bool) -> None:
 def stats(as_json: bool) -> None:
     """Chart the suite, and say what to write next."""
     from evalwiz.report.console import say_json
-    from evalwiz.tending import stats as workflow
+    from evalwiz.workflows import stats as workflow
 
     found = workflow.stats(common.current_project())
     if as_json:

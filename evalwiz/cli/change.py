@@ -20,37 +20,37 @@ def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
     A record on stdin keeps the metadata and the fields of your own that it leaves out. To drop
     one, set it to null.
     """
-    from evalwiz.intake.options import Options
-    from evalwiz.model.problems import EvalwizError
-    from evalwiz.project import shown
+    from evalwiz.base.problems import EvalwizError
     from evalwiz.report.console import say, say_json, say_problems
-    from evalwiz.tending import changing
+    from evalwiz.store.project import short_path
+    from evalwiz.workflows import edit
+    from evalwiz.workflows.add.options import Options
 
     project, options = common.current_project(), Options(allow_secrets=allow_secrets)
-    old = changing.locate(project, part)
+    old = edit.locate(project, part)
     if common.can_ask():
         from evalwiz.wizard.asking import terminal_asker
         from evalwiz.wizard.session import edit_by
 
-        verdict = edit_by(project, terminal_asker(), old, options)
+        validated = edit_by(project, terminal_asker(), old, options)
     elif len(piped := common.piped_records()) == 1:
         [(place, record)] = piped
-        verdict = changing.edit(
+        validated = edit.edit(
             project,
             old,
-            changing.with_kept_fields(record, old, project.settings.extra_fields),
+            edit.with_kept_fields(record, old, project.settings.extra_fields),
             options,
             place,
         )
-        say_problems(verdict.problems if verdict else [])
+        say_problems(validated.problems if validated else [])
     else:
         raise EvalwizError(
             "There is no terminal to edit on. Pipe in the new record as one JSON object."
         )
     if as_json:
-        say_json({"id": old.id, "changed": verdict is not None})
-    elif verdict:
-        say(("✓ Changed ", "bold green"), (old.id, "bold"), f" in {shown(old.path)}", hang=2)
+        say_json({"id": old.id, "changed": validated is not None})
+    elif validated:
+        say(("✓ Changed ", "bold green"), (old.id, "bold"), f" in {short_path(old.path)}", hang=2)
     else:
         say(f"{old.id} is unchanged.")
 
@@ -62,15 +62,15 @@ def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
 @common.directory_option
 def remove(part: str, yes: bool, as_json: bool) -> None:
     """Remove a case, its output and its baseline entry."""
+    from evalwiz.base.problems import EvalwizError
+    from evalwiz.base.text import excerpt
     from evalwiz.model.case import prompt_of
-    from evalwiz.model.problems import EvalwizError
-    from evalwiz.model.text import excerpt
-    from evalwiz.project import shown
     from evalwiz.report.console import say, say_json
-    from evalwiz.tending import changing
+    from evalwiz.store.project import short_path
+    from evalwiz.workflows import edit
 
     project = common.current_project()
-    case_id, record = changing.removable(project, part, whole=yes or not common.can_ask())
+    case_id, record = edit.removable(project, part, whole=yes or not common.can_ask())
     if not yes:
         if not common.can_ask():
             raise EvalwizError(
@@ -87,7 +87,7 @@ def remove(part: str, yes: bool, as_json: bool) -> None:
             yes="Yes, remove it",
         ):
             raise click.Abort
-    files = [shown(path) for path in changing.remove(project, case_id)]
+    files = [short_path(path) for path in edit.remove(project, case_id)]
     if as_json:
         say_json({"removed": [case_id], "files": files})
     else:

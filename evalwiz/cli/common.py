@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from evalwiz.intake.appender import Added
-    from evalwiz.model.problems import Place
-    from evalwiz.project import Project
+    from evalwiz.base.problems import Place
+    from evalwiz.store.project import Project
+    from evalwiz.workflows.add.appender import Added
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -73,14 +73,14 @@ def example(*commands: str) -> str:
 
 
 def current_project(context: click.Context | None = None) -> Project:
-    from evalwiz.project import Project
+    from evalwiz.store.project import Project
 
     return Project.find((context or click.get_current_context()).meta.get("directory"))
 
 
 def complete_id(context: click.Context, parameter: click.Parameter, part: str) -> list[str]:
     """The shell's completions for a case id."""
-    from evalwiz.model.problems import EvalwizError
+    from evalwiz.base.problems import EvalwizError
     from evalwiz.store.stored import read_stored
 
     try:
@@ -104,8 +104,8 @@ def can_ask() -> bool:
 
 def piped_records() -> list[tuple[Place, Any]]:
     """The JSON records on stdin; none if it is a terminal, closed or empty."""
-    from evalwiz.model import jsontext
-    from evalwiz.model.problems import EvalwizError, Problem
+    from evalwiz.base import jsontext
+    from evalwiz.base.problems import EvalwizError, Problem
 
     if not sys.stdin or sys.stdin.isatty():
         return []

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from evalwiz.exchange.formats.export import Export
     from evalwiz.exchange.mapping import Choices, Mapping
     from evalwiz.exchange.reading.table import Table
-    from evalwiz.intake.appender import Added
-    from evalwiz.intake.options import Options
-    from evalwiz.project import Project
+    from evalwiz.store.project import Project
+    from evalwiz.workflows.add.appender import Added
+    from evalwiz.workflows.add.options import Options
 
 _WRITERS = {
     "csv": "spreadsheet",
@@ -68,8 +68,8 @@ def import_cases(
     from evalwiz.exchange.mapping import by_column, parse_choices
     from evalwiz.exchange.reading.files import read_table
     from evalwiz.exchange.surprises import surprises
-    from evalwiz.intake.options import Options
     from evalwiz.report import mapping as view
+    from evalwiz.workflows.add.options import Options
 
     project, choices = common.current_project(), parse_choices(pairs)
     if to:
@@ -87,8 +87,8 @@ def _agreed(
     project: Project, table: Table, chosen: Choices, yes: bool, dry_run: bool, as_json: bool
 ) -> Mapping:
     """The mapping, once a person or a flag has approved it."""
+    from evalwiz.base.problems import EvalwizError
     from evalwiz.exchange.mapping import propose
-    from evalwiz.model.problems import EvalwizError
     from evalwiz.report import mapping as view
 
     mapping = propose(table, chosen)
@@ -114,18 +114,21 @@ def _add(project: Project, converter: Converter, options: Options) -> Added:
     """Rows that could not be read count as invalid records, and are reported with those."""
     from dataclasses import replace
 
-    from evalwiz.intake.appender import add
-    from evalwiz.intake.validator import Verdict
-    from evalwiz.model.problems import EvalwizError, errors
+    from evalwiz.base.problems import EvalwizError, errors
+    from evalwiz.workflows.add.appender import add
+    from evalwiz.workflows.add.validator import Validated
 
     records = converter.records()
     is_doomed = bool(converter.broken) and not options.skip_invalid
     trial = replace(options, dry_run=True, skip_invalid=True)
     result = add(project, records, trial if is_doomed else options)
-    skipped = [*(Verdict({}, problems=problems) for problems in converter.broken), *result.skipped]
-    skipped.sort(key=lambda verdict: verdict.problems[0].place.line or 0)
+    skipped = [
+        *(Validated({}, problems=problems) for problems in converter.broken),
+        *result.skipped,
+    ]
+    skipped.sort(key=lambda validated: validated.problems[0].place.line or 0)
     if is_doomed or not (result.new or result.unchanged):
-        problems = [problem for verdict in skipped for problem in errors(verdict.problems)]
+        problems = [problem for validated in skipped for problem in errors(validated.problems)]
         raise EvalwizError("Nothing was written.", problems)
     return replace(result, skipped=skipped, warnings=[*converter.warnings, *result.warnings])
 
@@ -151,14 +154,14 @@ def export(form: str, output: str | None) -> None:
     """
     from importlib import import_module
 
-    from evalwiz.model.problems import warning
-    from evalwiz.model.text import counted, listed
+    from evalwiz.base.problems import warning
+    from evalwiz.base.text import counted, listed
     from evalwiz.report.console import say_problems
-    from evalwiz.store.suite import some_cases
+    from evalwiz.store.suite import required_cases
 
     project = common.current_project()
     writer = import_module(f"evalwiz.exchange.formats.{_WRITERS[form]}")
-    result: Export = writer.write(some_cases(project))
+    result: Export = writer.write(required_cases(project))
     if output and output != "-":
         _save(result, output, project)
     else:
@@ -170,7 +173,7 @@ def export(form: str, output: str | None) -> None:
 
 
 def _print(result: Export) -> None:
-    from evalwiz.model.problems import EvalwizError
+    from evalwiz.base.problems import EvalwizError
 
     if len(result.files) > 1:
         files = " and ".join(result.files)
@@ -180,14 +183,14 @@ def _print(result: Export) -> None:
 
 def _save(result: Export, output: str, project: Project) -> None:
     from evalwiz.exchange.destinations import destinations
-    from evalwiz.project import shown
     from evalwiz.report.console import say
     from evalwiz.store import writing
+    from evalwiz.store.project import short_path
 
     paths = destinations(result, output, project)
     kept = [name for name in result.starters if paths[name].exists()]
     writing.replace({paths[n]: text.encode() for n, text in result.files.items() if n not in kept})
     for name, path in paths.items():
         verb = ("Left as it was: ", "bold") if name in kept else ("✓ Wrote ", "bold green")
-        say(verb, shown(path), hang=2)
-    say(result.usage.format(path=shown(next(iter(paths.values())))))
+        say(verb, short_path(path), hang=2)
+    say(result.usage.format(path=short_path(next(iter(paths.values())))))

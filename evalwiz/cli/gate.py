@@ -11,9 +11,9 @@ import click
 from evalwiz.cli import common
 
 if TYPE_CHECKING:
-    from evalwiz.gate import GateReport
     from evalwiz.judge.judge import Judge
-    from evalwiz.project import Project
+    from evalwiz.store.project import Project
+    from evalwiz.workflows.gate import GateReport
 
 _REPORT_FILE = click.Path(dir_okay=False)
 
@@ -97,7 +97,7 @@ def gate(**flags: Any) -> None:
     This scores the recorded outputs against the baseline. To see a change to the agent, use
     `evalwiz run`, which records fresh ones first.
     """
-    from evalwiz import gate as workflow
+    from evalwiz.workflows import gate as workflow
 
     gating = Gating(**flags)
     with gating.reporting() as project:
@@ -122,9 +122,9 @@ def accept(
     New cases are added and scores are raised. A score is lowered only for the cases that you name,
     with a reason.
     """
-    from evalwiz import gate as workflow
     from evalwiz.report import gate as view
     from evalwiz.report.console import say_json
+    from evalwiz.workflows import gate as workflow
 
     if bool(ids) != bool(reason and reason.strip()):
         raise click.UsageError(

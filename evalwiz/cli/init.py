@@ -22,25 +22,23 @@ def init(tools: str | None, example: bool) -> None:
     """
     from pathlib import Path
 
-    from evalwiz import initialise
-    from evalwiz.model.text import listed
-    from evalwiz.project import shown
+    from evalwiz.base.text import listed
     from evalwiz.report.console import say, say_problems
+    from evalwiz.store.project import short_path
+    from evalwiz.workflows import init
 
     if tools and example:
         raise click.UsageError("The example has its own tools; give --tools or --example.")
     project = common.current_project()
     done = (
-        initialise.example(project)
-        if example
-        else initialise.folder(project, Path(tools) if tools else None)
+        init.example(project) if example else init.folder(project, Path(tools) if tools else None)
     )
     say_problems(done.warnings)
     if done.written:
         names = dict.fromkeys(path.relative_to(project.root).parts[0] for path in done.written)
-        say(("✓ ", "bold green"), f"Wrote {listed(names)} in {shown(project.root)}", hang=2)
+        say(("✓ ", "bold green"), f"Wrote {listed(names)} in {short_path(project.root)}", hang=2)
     else:
-        say(f"{shown(project.root)} is already set up.")
+        say(f"{short_path(project.root)} is already set up.")
     if done.tools:
         say(f"Tools ({len(done.tools)}): {listed(done.tools)}", indent=2, hang=2)
     if example:

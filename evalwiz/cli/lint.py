@@ -15,17 +15,18 @@ def lint(fix: bool, strict: bool, as_json: bool) -> None:
 
     To turn a rule off, list it under lint_ignore in evalwiz.toml.
     """
-    from evalwiz.model.problems import errors
+    from evalwiz.base.problems import errors
     from evalwiz.report.console import finding, say, say_json
     from evalwiz.report.suite import show_findings
-    from evalwiz.tending import linting, repairs
+    from evalwiz.workflows import lint
+    from evalwiz.workflows.fix import repairs
 
     project = common.current_project()
     fixed = repairs.repair(project) if fix else []
     if not as_json:
         for repair in fixed:
             say(("fixed ", "bold green"), repair, hang=4)
-    findings, count = linting.lint(project)
+    findings, count = lint.lint(project)
     if as_json:
         say_json({"findings": [finding(problem) for problem in findings], "fixed": fixed})
     else:

@@ -45,7 +45,7 @@ class _Evalwiz(click.Group):
         except click.exceptions.Exit:
             raise
         except click.UsageError as error:
-            from evalwiz.model.secrets import mask
+            from evalwiz.base.masking import mask
             from evalwiz.report.console import say_json
 
             message = mask(error.format_message())

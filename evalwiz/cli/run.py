@@ -73,11 +73,11 @@ def run(
     from collections import Counter
     from dataclasses import replace
 
+    from evalwiz.agents.command import Agent
     from evalwiz.grading.grade import FAILING, Graded
     from evalwiz.report.progress import progress
-    from evalwiz.runner import run as workflow
-    from evalwiz.runner.agent import Agent
-    from evalwiz.selection import Selection
+    from evalwiz.workflows import run as workflow
+    from evalwiz.workflows.selection import Selection
 
     gating = Gating(**flags)
     with gating.reporting() as project:
@@ -87,7 +87,7 @@ def run(
         agent = Agent.of(project, command, timeout)
         plan = workflow.Plan.of(project, selection, agent)
         judge = chosen_judge(project, gating.judge, gating.model)
-        if plan.unsafe and (include_unsafe or (common.can_ask() and _has_leave(plan.unsafe))):
+        if plan.unsafe and (include_unsafe or (common.can_ask() and _has_permission(plan.unsafe))):
             plan = replace(plan, unsafe=[])
 
         for ending in (
@@ -115,8 +115,8 @@ def run(
     gating.finish(report)
 
 
-def _has_leave(unsafe: list[str]) -> bool:
-    from evalwiz.model.text import counted, listed
+def _has_permission(unsafe: list[str]) -> bool:
+    from evalwiz.base.text import counted, listed
     from evalwiz.wizard.asking import confirm, terminal_asker
 
     cases = f"{counted(len(unsafe), 'case')}: {listed(unsafe, 4)}"

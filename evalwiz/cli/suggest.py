@@ -19,10 +19,10 @@ def suggest(prompt: str | None, as_json: bool) -> None:
 
     With no argument, each {"prompt": ...} line on stdin gets one line of JSON.
     """
-    from evalwiz.intake.inference import Inference
-    from evalwiz.model.text import listed
+    from evalwiz.base.text import listed
     from evalwiz.report.console import say, say_json
     from evalwiz.store.stored import read_stored
+    from evalwiz.workflows.add.inference import Inference
 
     project = common.current_project()
     inference = Inference(project, read_stored(project))
@@ -52,9 +52,9 @@ def suggest(prompt: str | None, as_json: bool) -> None:
 def _prompt_in(line: bytes, number: int) -> str:
     from contextlib import suppress
 
-    from evalwiz.model.jsontext import parse_file
-    from evalwiz.model.paths import get
-    from evalwiz.model.problems import EvalwizError
+    from evalwiz.base.jsontext import parse_file
+    from evalwiz.base.paths import get
+    from evalwiz.base.problems import EvalwizError
 
     with suppress(EvalwizError):
         if isinstance(prompt := get(parse_file(line, "stdin"), "prompt"), str):

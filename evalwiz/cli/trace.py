@@ -37,10 +37,10 @@ def trace(
     A file's failure is queued as a candidate, and completed by interview or by labels on stdin. A
     folder is mined for all its failures. With no argument, work through the queue.
     """
-    from evalwiz.capture import mining, queueing
-    from evalwiz.capture.labels import Labelling
     from evalwiz.cli.tracing import Tracing
-    from evalwiz.intake.options import Options
+    from evalwiz.workflows.add.options import Options
+    from evalwiz.workflows.capture import mining, queueing
+    from evalwiz.workflows.capture.labels import Labelling
 
     project = common.current_project()
     options = Options(to=to, kind="behaviour" if as_case else "golden", allow_secrets=allow_secrets)

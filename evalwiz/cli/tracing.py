@@ -4,20 +4,20 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalwiz.capture import mining, queueing
-from evalwiz.capture.incidents import Incident, incidents, picked
-from evalwiz.capture.labels import Labelling
+from evalwiz.base.jsontext import Record
+from evalwiz.base.masking import is_masked
+from evalwiz.base.problems import EvalwizError
+from evalwiz.base.text import counted
 from evalwiz.cli import common
-from evalwiz.intake.options import Options
-from evalwiz.model.jsontext import Record
-from evalwiz.model.problems import EvalwizError
-from evalwiz.model.secrets import is_masked
-from evalwiz.model.text import counted
-from evalwiz.project import Project, shown
 from evalwiz.report import traces as view
 from evalwiz.report.console import say, say_json, say_problems
 from evalwiz.report.progress import progress
+from evalwiz.store.project import Project, short_path
 from evalwiz.traces.read import read_file
+from evalwiz.workflows.add.options import Options
+from evalwiz.workflows.capture import mining, queueing
+from evalwiz.workflows.capture.incidents import Incident, incidents, picked
+from evalwiz.workflows.capture.labels import Labelling
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ class Tracing:
         labelling = Labelling(
             incident.candidate(), self.project.settings, incident.output, incident.masker
         )
-        return self.candidate(labelling, [shown(path), *flags], traces)
+        return self.candidate(labelling, [short_path(path), *flags], traces)
 
     def candidate(self, labelling: Labelling, arguments: list[str], traces: list[Record]) -> int:
         """Complete it with labels from stdin; else queue it, and interview if someone is there."""
         if is_masked(labelling.candidate):
             view.show_masking_note()
         if labels := common.piped_records():
-            from evalwiz.capture.completing import complete
+            from evalwiz.workflows.capture.completing import complete
 
             added = complete(self.project, labelling, labels, self.options)
             keys = view.as_json(traces, [(labelling.candidate, "done")])

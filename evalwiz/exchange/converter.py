@@ -5,9 +5,13 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import is_empty
+from evalwiz.base.problems import Place, Problem, warning
+from evalwiz.base.spelling import usual_form
+from evalwiz.base.text import listed
 from evalwiz.exchange import values
-from evalwiz.exchange.draft import Draft
-from evalwiz.exchange.fields import (
+from evalwiz.exchange.columns import (
     FAILURE_MODE,
     HISTORY,
     ID,
@@ -19,18 +23,14 @@ from evalwiz.exchange.fields import (
     TOOLS,
     Field,
 )
+from evalwiz.exchange.draft import Draft
 from evalwiz.exchange.formulas import unguard
 from evalwiz.exchange.mapping import Choices, is_export
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model.case import Kind
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import is_empty
-from evalwiz.model.problems import Place, Problem, warning
 from evalwiz.model.records import CASE_ID, KEBAB_CASE, MAX_ID
 from evalwiz.model.settings import Settings
-from evalwiz.model.text import listed
 from evalwiz.model.tidy import keywords
-from evalwiz.model.vocabulary import usual_form
 
 
 class Converter:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from evalwiz.base.problems import EvalwizError
 from evalwiz.exchange.formats.export import Export
-from evalwiz.model.problems import EvalwizError
-from evalwiz.project import Project, shown
+from evalwiz.store.project import Project, short_path
 
 
 def destinations(export: Export, output: str, project: Project) -> dict[str, Path]:
@@ -22,7 +22,7 @@ def destinations(export: Export, output: str, project: Project) -> dict[str, Pat
             raise EvalwizError(f"{target} is not a file. Give -o one, or leave it out for stdout.")
         if project.owns(target):
             raise EvalwizError(
-                f"{shown(target)} is where this project keeps its own files, so nothing was "
+                f"{short_path(target)} is where this project keeps its own files, so nothing was "
                 "written. Give -o another path."
             )
     return paths

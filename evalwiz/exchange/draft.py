@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from evalwiz.exchange.fields import HISTORY, PROMPT, REST, RUBRIC, TAGS, Field
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get, put
+from evalwiz.exchange.columns import HISTORY, PROMPT, REST, RUBRIC, TAGS, Field
 from evalwiz.model.case import TAGS_PATH, Kind
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get, put
 
 
 class Draft:

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evalwiz.base.paths import is_empty
+from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.base.spelling import nearest
+from evalwiz.base.text import listed
 from evalwiz.exchange import names
-from evalwiz.exchange.fields import (
+from evalwiz.exchange.columns import (
     CONTAINS,
     FAILURE_MODE,
     FIELDS,
@@ -16,10 +20,6 @@ from evalwiz.exchange.fields import (
     Field,
 )
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.paths import is_empty
-from evalwiz.model.problems import EvalwizError, Place, Problem
-from evalwiz.model.text import listed
-from evalwiz.model.vocabulary import nearest
 
 UNUSED = "unused"
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from evalwiz.exchange.fields import FIELDS, Field, Group
+from evalwiz.exchange.columns import FIELDS, Field, Group
 
 _OTHER_NAMES = {
     "id": "case_id test_id eval_id test_case_id",

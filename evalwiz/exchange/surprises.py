@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from evalwiz.exchange.fields import TOOLS, Field
+from evalwiz.base.problems import Problem, warning
+from evalwiz.base.text import quoted
+from evalwiz.exchange.columns import TOOLS, Field
 from evalwiz.exchange.mapping import Choices, is_export
 from evalwiz.exchange.reading.table import Table
 from evalwiz.exchange.values import PLACEHOLDERS, read
-from evalwiz.model.problems import Problem, warning
-from evalwiz.model.text import quoted
 
 _SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!")
 _LIKE_A_LIST = re.compile(r"[;|]|, |[^\W\d],\w")

@@ -7,10 +7,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from evalwiz.exchange.fields import Shape
-from evalwiz.model import jsontext
-from evalwiz.model.jsontext import Record
-from evalwiz.model.storable import python_literal
+from evalwiz.base import jsontext
+from evalwiz.base.jsontext import Record
+from evalwiz.base.storable import python_literal
+from evalwiz.exchange.columns import Shape
 from evalwiz.model.vocabulary import ROLES
 
 _NAME_SEPARATORS = re.compile(r"[,;|\r\n]")

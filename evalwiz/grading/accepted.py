@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from evalwiz.base.jsontext import Record, digest
 from evalwiz.grading.grade import Graded
 from evalwiz.grading.kept import result_of
 from evalwiz.grading.registry import expectations, scorer_name
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record, digest
 from evalwiz.model.records import KeptRegression, Output
 
 Answer = Literal["given", "crashed", "none", "unknown"]

@@ -3,12 +3,12 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
+from evalwiz.base.text import excerpt
 from evalwiz.grading.kept import result_of
 from evalwiz.grading.registry import SCORERS, Registry, expectations, scorer_name
 from evalwiz.grading.result import JUDGE, RUBRIC, Result
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
-from evalwiz.model.text import excerpt
 from evalwiz.model.vocabulary import Status
 
 FAILING: tuple[Status, ...] = ("fail", "error")

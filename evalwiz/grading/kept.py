@@ -6,14 +6,14 @@ change is kept with it. So are the judge's verdicts.
 
 from typing import Any
 
-from evalwiz.grading.answers import ci_signals
+from evalwiz.base.jsontext import digest
+from evalwiz.base.masking import is_masked
+from evalwiz.checks.answer import ci_signals
 from evalwiz.grading.registry import SCORERS, Registry
 from evalwiz.grading.result import RUBRIC, Result, not_read
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import digest
 from evalwiz.model.output_keys import OUTPUT_KEYS, unread_keys
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import is_masked
 
 _MASKED = Result("error", "what this check reads is masked in the output; `evalwiz run` it again")
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from evalwiz.base.jsontext import parse
+from evalwiz.base.problems import Problem, warning
 from evalwiz.grading.grade import grade
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import parse
-from evalwiz.model.problems import Problem, warning
 
 # Four words; an opening such as "Says" or "Should"; or a sentence in a script without spaces.
 _PROSE_SIGNS = r"(?:\S+\s+){3}|(?:[A-Za-z]+s|[Ss]hould|[Mm]ust) [a-z]|[^\x00-\x7f]{12}"

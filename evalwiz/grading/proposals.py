@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from evalwiz.base.jsontext import Record, compact
+from evalwiz.base.masking import is_masked, mask_personal
+from evalwiz.base.text import fold, quoted
 from evalwiz.grading.registry import SCORERS
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record, compact
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import is_masked, mask_personal
-from evalwiz.model.text import fold, quoted
 
 _TELLING = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
 _WORDING = {

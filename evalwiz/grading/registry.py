@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from evalwiz.grading import answers, calls
+from evalwiz.base.jsontext import Record
+from evalwiz.checks import answer, calls
 from evalwiz.grading.result import EXACT_MATCH, JUDGE, RUBRIC, WHOLE_ANSWER, Scorer
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record
 
 Registry = Mapping[str, Scorer]
 
@@ -15,13 +15,13 @@ SCORERS: Registry = {
     "tool_args": Scorer("tool-args", calls.on_calls(calls.tool_args), "tool_calls", sure="pass"),
     "tools_succeed": Scorer("tools-succeed", calls.on_calls(calls.tools_succeed)),
     "max_tool_calls": Scorer("max-tool-calls", calls.on_calls(calls.max_tool_calls)),
-    "output_contains": Scorer("output-contains", answers.output_contains, "text", sure="pass"),
+    "output_contains": Scorer("output-contains", answer.output_contains, "text", sure="pass"),
     "output_not_contains": Scorer(
-        "output-not-contains", answers.output_not_contains, "text", sure="fail"
+        "output-not-contains", answer.output_not_contains, "text", sure="fail"
     ),
-    "json_schema": Scorer("json-schema", answers.json_schema, "text"),
-    "ci_signals": Scorer("ci-signal", answers.ci_signals),
-    WHOLE_ANSWER: Scorer(EXACT_MATCH, answers.exact_match, "text"),
+    "json_schema": Scorer("json-schema", answer.json_schema, "text"),
+    "ci_signals": Scorer("ci-signal", answer.ci_signals),
+    WHOLE_ANSWER: Scorer(EXACT_MATCH, answer.exact_match, "text"),
 }
 
 

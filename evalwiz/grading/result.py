@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from evalwiz.base.masking import mask
+from evalwiz.base.text import quoted
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
-from evalwiz.model.secrets import mask
-from evalwiz.model.text import quoted
 
 RUBRIC = "rubric"
 """The registry's key for the scorer that grades a rubric."""

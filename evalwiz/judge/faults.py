@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from evalwiz.model.jsontext import parse
+from evalwiz.base.jsontext import parse
 
 Kind = Literal["access", "quota", "filtered", "too long", "rejected", "other"]
 

@@ -8,17 +8,17 @@ from contextlib import suppress
 from functools import partial
 from threading import Lock
 
+from evalwiz.base.jsontext import compact, digest, parse
+from evalwiz.base.problems import EvalwizError, Problem
 from evalwiz.grading.grade import Graded, grade
 from evalwiz.grading.registry import SCORERS, Registry
 from evalwiz.grading.result import JUDGE, RUBRIC, Result, Scorer
 from evalwiz.judge.endpoint import Endpoint, Usage
 from evalwiz.judge.protocol import INSTRUCTIONS, material
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import compact, digest, parse
-from evalwiz.model.problems import EvalwizError, Problem
 from evalwiz.model.records import Output
-from evalwiz.project import PRIVATE, SETTINGS, Project
 from evalwiz.store import writing
+from evalwiz.store.project import PRIVATE, SETTINGS, Project
 
 __all__ = ["Judge", "Usage"]
 

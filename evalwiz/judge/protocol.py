@@ -4,15 +4,15 @@ import json
 import re
 from typing import Any
 
-from evalwiz.grading.masking import masked_together
+from evalwiz.base.jsontext import parse
+from evalwiz.base.paths import get
+from evalwiz.base.readable import readable
+from evalwiz.base.text import excerpt
 from evalwiz.grading.result import Result
+from evalwiz.grading.stored_forms import masked_together
 from evalwiz.judge.truncation import tokens_read, was_cut
-from evalwiz.model.answer import readable
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import parse
-from evalwiz.model.paths import get
 from evalwiz.model.records import Output
-from evalwiz.model.text import excerpt
 
 INSTRUCTIONS = """\
 You grade one response of an AI agent against a rubric.

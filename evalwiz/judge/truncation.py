@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evalwiz.model.paths import get
+from evalwiz.base.paths import get
 
 _SMALLEST_WINDOW = 256
 _MARGIN = 0.85

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from evalwiz.base.problems import Problem, warning
+from evalwiz.base.text import fold
 from evalwiz.model.case import NEGATIVE_CHECKS, Case
-from evalwiz.model.problems import Problem, warning
-from evalwiz.model.text import fold
 
 _SAYS_NOTHING = frozenset(
     """a accurate accurately acts agent all an and answer answers appropriate appropriately as

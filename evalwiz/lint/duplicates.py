@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz.distance import OSA
 
+from evalwiz.base.jsontext import digest
+from evalwiz.base.problems import Problem, warning
+from evalwiz.base.text import fold
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import digest
-from evalwiz.model.problems import Problem, warning
-from evalwiz.model.text import fold
 
 _FILLER = frozenset("a an are can could hey hi is me please pls s tell thanks the what you".split())  # noqa: SIM905
 _MEANINGFUL = re.compile(r"\d|^(no|not|never|don|t|without|all|only)$")

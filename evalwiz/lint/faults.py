@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from evalwiz.base.masking import credentials
+from evalwiz.base.phrases import Phrases
+from evalwiz.base.problems import Problem, warning
+from evalwiz.base.spelling import nearest
+from evalwiz.base.text import counted, quoted
 from evalwiz.model.case import Case, grading_for, named_tools
-from evalwiz.model.phrases import Phrases
-from evalwiz.model.problems import Problem, warning
-from evalwiz.model.secrets import credentials
-from evalwiz.model.text import counted, quoted
 from evalwiz.model.tool import ANY_TOOL, Tool, bare_name, matches, spellings
-from evalwiz.model.vocabulary import nearest
 
 
 class ToolIndex:
@@ -78,7 +78,7 @@ def rejected_arguments(case: Case, tools: ToolIndex) -> Iterator[Problem]:
     """Expected arguments are a subset of a call's, so those left out are no fault."""
     for index, call in enumerate(case.checks.get("tool_args", ())):
         if (tool := tools.get(call["name"])) and tool.parameters:
-            from evalwiz.model import user_schema
+            from evalwiz.base import user_schema
 
             for violation in user_schema.subset_violations(tool.parameters, call["arguments"]):
                 field = f"tool_args[{index}].arguments.{user_schema.field_of(violation)}".rstrip(
@@ -119,7 +119,7 @@ def _field_naming(case: Case, name: str) -> str:
 
 
 def _schema_faults(schema: dict[str, Any], field: str) -> Iterator[Problem]:
-    from evalwiz.model import user_schema
+    from evalwiz.base import user_schema
 
     try:
         user_schema.check(schema)

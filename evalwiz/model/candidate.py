@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evalwiz.model.jsontext import Record
+from evalwiz.base.jsontext import Record
 from evalwiz.model.records import Output
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from evalwiz.base.jsontext import Record, digest
+from evalwiz.base.paths import get, is_empty
+from evalwiz.base.problems import NOWHERE, Place
 from evalwiz.model.harm import may_do_harm
-from evalwiz.model.jsontext import Record, digest
-from evalwiz.model.paths import get, is_empty
-from evalwiz.model.problems import NOWHERE, Place
 from evalwiz.model.tool import ANY_TOOL
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class Case:
     @property
     def own_fields(self) -> Record:
         """The team's own top-level fields, such as `setup`."""
-        from evalwiz.model.fields import KNOWN
+        from evalwiz.model.own_fields import KNOWN
 
         return {k: v for k, v in self.record.items() if k not in KNOWN[self.kind][""]}
 

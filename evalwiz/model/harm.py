@@ -6,7 +6,7 @@ The patterns read lower-case text. They stay strings, so that `re` compiles only
 import re
 import unicodedata
 
-from evalwiz.model.wording import END, GAP, any_of, plain
+from evalwiz.base.wording import END, GAP, any_of, plain
 
 _ERASE = "(?:delete|erase|destroy|wipe|purge|nuke|shred)"
 _STORE = "(?:data|database|db|ledger|disk|drive|repo|repository|filesystem|backups|home directory)"

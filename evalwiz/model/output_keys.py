@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evalwiz.model.jsontext import Record
+from evalwiz.base.jsontext import Record
 
 AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error"})
 """What an agent may say of its own run. Evalwiz writes an output's other keys."""
@@ -81,9 +81,9 @@ def _renamed(given: Record, other_names: dict[str, tuple[str, ...]]) -> Record:
 
 
 def _with_error(record: Record, *, is_call: bool) -> Record:
-    from evalwiz.model.errors import NO_MESSAGE, message_of
-    from evalwiz.model.loose import decoded, string
-    from evalwiz.model.results import error_of_call, is_flagged, result_text
+    from evalwiz.base.loose import decoded, string
+    from evalwiz.model.error_text import NO_MESSAGE, message_of
+    from evalwiz.model.tool_result import error_of_call, is_flagged, result_text
     from evalwiz.model.trace import Call
 
     stated = [record.pop(name) for name in _ERROR_NAMES if name in record]

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, NotRequired, Required
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from evalwiz.base.times import utc_time
 from evalwiz.model.output_keys import usual_call, usual_output
-from evalwiz.model.times import utc_time
 from evalwiz.model.vocabulary import CATEGORIES, DIFFICULTIES, FAILURE_MODES, GRADINGS, SOURCES
 
 NOT_BLANK = r"\S"

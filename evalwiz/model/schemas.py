@@ -3,7 +3,7 @@
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from evalwiz.model.jsontext import Record
+from evalwiz.base.jsontext import Record
 from evalwiz.model.records import SHAPES
 from evalwiz.model.settings import Settings
 

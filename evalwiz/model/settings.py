@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from evalwiz.model.problems import Problem
-from evalwiz.model.vocabulary import CATEGORIES, FAILURE_MODES, nearest
+from evalwiz.base.problems import Problem
+from evalwiz.base.spelling import nearest
+from evalwiz.model.vocabulary import CATEGORIES, FAILURE_MODES
 
 
 @dataclass(frozen=True)

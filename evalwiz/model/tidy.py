@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from typing import Any
 
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get, is_empty, put
+from evalwiz.base.spelling import usual_form
 from evalwiz.model.case import CHECKS_PATH, TAGS_PATH, Kind
-from evalwiz.model.fields import KNOWN
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get, is_empty, put
+from evalwiz.model.own_fields import KNOWN
 from evalwiz.model.settings import Settings
-from evalwiz.model.vocabulary import DIFFICULTIES, GRADINGS, ROLES, SOURCES, usual_form
+from evalwiz.model.vocabulary import DIFFICULTIES, GRADINGS, ROLES, SOURCES
 
 _NAME_LISTS = ("tools_called", "tools_not_called", "tools_succeed", "ci_signals")
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import TypeAdapter, ValidationError
 
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get
+from evalwiz.base.problems import NOWHERE, EvalwizError, Place, Problem
 from evalwiz.model import records
 from evalwiz.model.case import Case, Kind
-from evalwiz.model.fields import IF_YOUR_OWN, meant, own_fields
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get
-from evalwiz.model.problems import NOWHERE, EvalwizError, Place, Problem
+from evalwiz.model.own_fields import IF_YOUR_OWN, meant, own_fields
 from evalwiz.model.settings import Settings
 from evalwiz.model.tidy import keywords, tidy
 

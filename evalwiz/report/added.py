@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from evalwiz.model.problems import errors
-from evalwiz.model.text import counted, listed
-from evalwiz.project import BASELINE, shown
+from evalwiz.base.problems import errors
+from evalwiz.base.text import counted, listed
 from evalwiz.report.console import finding, say, say_problems
+from evalwiz.store.project import BASELINE, short_path
 
 if TYPE_CHECKING:
-    from evalwiz.intake.appender import Added
-    from evalwiz.intake.validator import Verdict
+    from evalwiz.workflows.add.appender import Added
+    from evalwiz.workflows.add.validator import Validated
 
 _MOST_CASES = 10
 
@@ -22,11 +22,11 @@ def as_json(result: Added) -> dict[str, Any]:
         "unchanged": result.unchanged,
         "count": result.count,
         "warnings": [str(warning) for warning in result.warnings],
-        "inferred": {verdict.record["id"]: verdict.inferred for verdict in result.new},
-        "skipped": [finding(p) for verdict in result.skipped for p in errors(verdict.problems)],
+        "inferred": {validated.record["id"]: validated.inferred for validated in result.new},
+        "skipped": [finding(p) for validated in result.skipped for p in errors(validated.problems)],
     }
     if result.dry_run:
-        view |= {"dry_run": True, "records": [verdict.record for verdict in result.new]}
+        view |= {"dry_run": True, "records": [validated.record for validated in result.new]}
     if result.gate_error:
         view["error"] = str(result.gate_error)
     if result.gate:
@@ -38,10 +38,10 @@ def as_json(result: Added) -> dict[str, Any]:
 
 def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
     """`previewed` says that the person has seen the record, and the warnings about it."""
-    say_problems(problem for verdict in result.skipped for problem in errors(verdict.problems))
+    say_problems(problem for validated in result.skipped for problem in errors(validated.problems))
     say_problems([] if previewed else result.warnings)
-    for verdict in result.new[:_MOST_CASES]:
-        _show_case(verdict, result.dry_run, previewed)
+    for validated in result.new[:_MOST_CASES]:
+        _show_case(validated, result.dry_run, previewed)
     if len(result.new) > _MOST_CASES:
         say(f"… and {len(result.new) - _MOST_CASES:,} more")
     if result.unchanged:
@@ -49,7 +49,7 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
     if result.skipped:
         say((f"Skipped {counted(len(result.skipped), 'invalid record')}.", "yellow"))
     files = [
-        shown(path)
+        short_path(path)
         for kind, path in result.files.items()
         if any(v.kind == kind for v in result.new)
     ]
@@ -66,7 +66,7 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
         golden = result.files["golden"]
         say(
             ("Commit together: ", "bold"),
-            f"{shown(golden)} {shown(golden.with_name(BASELINE))}",
+            f"{short_path(golden)} {short_path(golden.with_name(BASELINE))}",
             hang=2,
         )
     elif result.new and not result.dry_run and not result.golden:
@@ -75,23 +75,23 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
         say(("Next: ", "bold"), (f"evalwiz run{which}", "cyan"), hang=2)
 
 
-def _show_case(verdict: Verdict, dry_run: bool, previewed: bool) -> None:
+def _show_case(validated: Validated, dry_run: bool, previewed: bool) -> None:
     say(
         ("Would add " if dry_run else "✓ Added ", "bold green"),
-        (verdict.record["id"], "bold"),
+        (validated.record["id"], "bold"),
         hang=2,
     )
     if previewed:
         return
     inferred = [
         f"{path.rpartition('.')[2]} {', '.join(value) if isinstance(value, list) else value}"
-        for path, value in verdict.inferred.items()
+        for path, value in validated.inferred.items()
         if path != "id" and value
     ]
     if inferred:
         say((f"inferred: {' · '.join(inferred)}", "dim"), indent=2, hang=2)
-    if verdict.kind == "golden" and verdict.case:
+    if validated.kind == "golden" and validated.case:
         from evalwiz.grading.proof import catches
 
-        for reason in catches(verdict.case):
+        for reason in catches(validated.case):
             say(("catches its failure: ", "green"), reason, indent=2, hang=2)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
-from evalwiz.gate import GateReport
-from evalwiz.model.text import counted, visible
+from evalwiz.base.text import counted, visible
 from evalwiz.report import summary
+from evalwiz.workflows.gate import GateReport
 
 _MOST_ROWS = 50
 
@@ -80,7 +80,7 @@ def _markdown(report: GateReport) -> bytes:
     counts = ", ".join(f"{count:,} {status}" for status, count in report.counts.items() if count)
     mark = "❌" if not report.passed else "✅" if report.has_baseline else "⚪"
     lines = [
-        f"## {mark} {summary.verdict(report)}",
+        f"## {mark} {summary.headline(report)}",
         "",
         f"{summary.outcome(report).capitalize()}.",
         f"{counted(len(report.graded), 'case')}: {counts}." if counts else "",

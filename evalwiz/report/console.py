@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from evalwiz.model.problems import Problem
-from evalwiz.model.text import listed, visible
+from evalwiz.base.problems import Problem
+from evalwiz.base.text import listed, visible
 
 if TYPE_CHECKING:
     from rich.console import Console

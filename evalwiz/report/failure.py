@@ -1,8 +1,8 @@
 """How a command that cannot proceed says so: never with a traceback."""
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.problems import EvalwizError
-from evalwiz.model.secrets import mask
+from evalwiz.base.jsontext import Record
+from evalwiz.base.masking import mask
+from evalwiz.base.problems import EvalwizError
 from evalwiz.report.console import finding, say, say_json, say_problems
 
 

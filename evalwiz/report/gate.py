@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from evalwiz.model.text import counted, listed
+from evalwiz.base.text import counted, listed
 from evalwiz.report import summary
 from evalwiz.report.console import Part, say, say_problems
 
 if TYPE_CHECKING:
-    from evalwiz.gate import Accepted, GateReport
+    from evalwiz.workflows.gate import Accepted, GateReport
 
 STATUS_STYLES = {
     "pass": "green",
@@ -65,7 +65,7 @@ def show(report: GateReport) -> None:
         say(note, hang=2)
     show_warnings(report)
     style = "bold green" if report.passed else "bold red"
-    say((summary.verdict(report), style), f" — {summary.outcome(report)}", hang=2)
+    say((summary.headline(report), style), f" — {summary.outcome(report)}", hang=2)
     counts: list[Part] = []
     for status, count in report.counts.items():
         counts += [", ", (f"{count:,} {status}", STATUS_STYLES[status])] if count else []

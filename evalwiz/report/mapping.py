@@ -4,18 +4,18 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from evalwiz.base.jsontext import compact
+from evalwiz.base.masking import mask
+from evalwiz.base.paths import get, is_empty
+from evalwiz.base.problems import Place, Problem
+from evalwiz.base.text import counted, excerpt, listed, quoted
+from evalwiz.exchange.columns import FIELDS, PROMPT
 from evalwiz.exchange.converter import Converter
-from evalwiz.exchange.fields import FIELDS, PROMPT
 from evalwiz.exchange.mapping import UNUSED, Choices, Mapping
 from evalwiz.exchange.reading.table import Table
 from evalwiz.exchange.surprises import surprises
 from evalwiz.model.case import kind_of, prompt_of
-from evalwiz.model.jsontext import compact
-from evalwiz.model.paths import get, is_empty
-from evalwiz.model.problems import Place, Problem
-from evalwiz.model.secrets import mask
 from evalwiz.model.settings import Settings
-from evalwiz.model.text import counted, excerpt, listed, quoted
 from evalwiz.report.console import say, say_problems
 
 _WIDEST_NAME = 30

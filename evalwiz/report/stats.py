@@ -3,10 +3,10 @@
 from rich.columns import Columns
 from rich.table import Table
 
-from evalwiz.model.text import counted, listed
+from evalwiz.base.text import counted, listed
 from evalwiz.report.console import console, say, styled
 from evalwiz.report.gate import STATUS_STYLES
-from evalwiz.tending.stats import Stats
+from evalwiz.workflows.stats import Stats
 
 _BAR = 12
 

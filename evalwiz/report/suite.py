@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from evalwiz.base.masking import mask, mask_personal
+from evalwiz.base.problems import Problem, errors
+from evalwiz.base.text import counted, excerpt, visible
 from evalwiz.grading.grade import Graded, why_ungraded
 from evalwiz.model.output_keys import AGENT_KEYS, OUTPUT_KEYS
-from evalwiz.model.problems import Problem, errors
-from evalwiz.model.secrets import mask, mask_personal
-from evalwiz.model.text import counted, excerpt, visible
 from evalwiz.report.console import console, say, severity_label, styled
 from evalwiz.report.gate import STATUS_STYLES
 
@@ -52,7 +52,7 @@ def _rows(one: Graded, width: int) -> list[Text]:
 
 
 def show_case(one: Graded) -> None:
-    from evalwiz.report.preview import show_json
+    from evalwiz.report.json_view import show_json
 
     say((one.case.id, "bold"), (f"  {one.case.place}", "dim"), hang=2)
     show_json(mask(one.case.record))

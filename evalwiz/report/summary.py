@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evalwiz.gate import GateReport
+from evalwiz.base.text import counted, listed
 from evalwiz.grading.grade import FAILING
 from evalwiz.grading.result import RUBRIC
-from evalwiz.model.text import counted, listed
+from evalwiz.workflows.gate import GateReport
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def staleness(report: GateReport) -> str:
     return f"WARNING — baseline staleness: it lacks {listed(ids)}. Add with `evalwiz accept`."
 
 
-def verdict(report: GateReport) -> str:
+def headline(report: GateReport) -> str:
     if not report.has_baseline and not report.is_unanswered:
         return "No baseline yet"
     return f"eval gate {'PASS' if report.passed else 'FAIL'}"

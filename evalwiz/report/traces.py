@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from evalwiz.capture.incidents import Incident
-from evalwiz.capture.mining import Mined
-from evalwiz.capture.queueing import Standing
+from evalwiz.base.jsontext import Record
+from evalwiz.base.masking import Masker, mask_personal
+from evalwiz.base.text import counted, excerpt
 from evalwiz.model.candidate import Candidate
-from evalwiz.model.jsontext import Record
-from evalwiz.model.replies import output_of
-from evalwiz.model.secrets import Masker, mask_personal
-from evalwiz.model.text import counted, excerpt
+from evalwiz.model.output_forms import output_of
 from evalwiz.model.trace import Trace
 from evalwiz.report.console import say
+from evalwiz.workflows.capture.incidents import Incident
+from evalwiz.workflows.capture.mining import Mined
+from evalwiz.workflows.capture.queueing import Standing
 
 _MOST_ROWS = 8
 _STANDINGS = {
@@ -66,7 +66,7 @@ def show_standing(candidate: Candidate, standing: Standing) -> None:
 
 def show_form(candidate: Candidate, arguments: str) -> None:
     """The facts as read, and the labels to fill in."""
-    from evalwiz.report.preview import show_json
+    from evalwiz.report.json_view import show_json
 
     say(("source:   ", "dim"), candidate.source, hang=10)
     say(("observed: ", "dim"), candidate.observed, hang=10)

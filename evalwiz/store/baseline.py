@@ -3,10 +3,10 @@
 import json
 from typing import Any, get_args
 
+from evalwiz.base.jsontext import compact, parse
+from evalwiz.base.problems import EvalwizError
 from evalwiz.grading.accepted import Answer, Baseline, Entry
-from evalwiz.model.jsontext import compact, parse
-from evalwiz.model.problems import EvalwizError
-from evalwiz.project import BASELINE, Project, read_text, shown
+from evalwiz.store.project import BASELINE, Project, read_text, short_path
 
 _FORMAT_KEY, _FORMAT = "$evalwiz_baseline", 2
 _ANSWERS = get_args(Answer)
@@ -17,7 +17,7 @@ def read_baseline(project: Project) -> Baseline | None:
     path = project.root / BASELINE
     if not path.exists():
         return None
-    name, text = shown(path), read_text(path)
+    name, text = short_path(path), read_text(path)
     try:
         pairs = _pairs(text)
     except (ValueError, RecursionError) as error:

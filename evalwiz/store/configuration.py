@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalwiz.model.jsontext import indented
-from evalwiz.model.paths import get
-from evalwiz.model.toollist import tool_entries
-from evalwiz.project import SETTINGS, TOOLS, Project, read_json, read_text
+from evalwiz.base.jsontext import indented
+from evalwiz.base.paths import get
+from evalwiz.model.tool_list import tool_entries
 from evalwiz.store import writing
+from evalwiz.store.project import SETTINGS, TOOLS, Project, read_json, read_text
 
 
 def tools_with(project: Project, names: Sequence[str]) -> dict[Path, bytes]:

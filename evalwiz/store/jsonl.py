@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from evalwiz.model import jsontext
-from evalwiz.model.conflict import marker, marker_problem
-from evalwiz.model.jsontext import MAX_RECORD_BYTES, TOO_LARGE, Record
-from evalwiz.model.problems import EvalwizError, Place, Problem
-from evalwiz.project import shown
+from evalwiz.base import jsontext
+from evalwiz.base.conflict import marker, marker_problem
+from evalwiz.base.jsontext import MAX_RECORD_BYTES, TOO_LARGE, Record
+from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.store.project import short_path
 from evalwiz.store.writing import current, with_lines
 
 
 def read(path: Path, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
     """Each record with its line number. A line that is not JSON is added to `problems`."""
-    name = shown(path)
+    name = short_path(path)
     text = jsontext.decode(current(path), name)
     for number, line in enumerate(text.encode(errors="surrogatepass").split(b"\n"), 1):
         if len(line) > MAX_RECORD_BYTES + 1:
@@ -73,6 +73,6 @@ def _writable(path: Path) -> bytes:
     data = current(path)
     if not json.detect_encoding(data).startswith("utf-8"):
         raise EvalwizError(
-            f"{shown(path)} is in UTF-16 or UTF-32. Save it as UTF-8, and try again."
+            f"{short_path(path)} is in UTF-16 or UTF-32. Save it as UTF-8, and try again."
         )
     return data

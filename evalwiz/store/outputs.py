@@ -6,9 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from evalwiz.model.case import Case
-from evalwiz.model.conflict import conflict_problem
-from evalwiz.model.jsontext import (
+from evalwiz.base.conflict import conflict_problem
+from evalwiz.base.jsontext import (
     MAX_RECORD_BYTES,
     TOO_LARGE,
     compact,
@@ -17,10 +16,11 @@ from evalwiz.model.jsontext import (
     parse,
     parse_file,
 )
-from evalwiz.model.problems import EvalwizError, Place, Problem
+from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.model.case import Case
 from evalwiz.model.records import Output
 from evalwiz.model.validation import read_output
-from evalwiz.project import OUTPUTS, PRIVATE, Project, shown
+from evalwiz.store.project import OUTPUTS, PRIVATE, Project, short_path
 
 _NEWEST = "newest"
 _INDENTED_UP_TO = 50_000
@@ -34,7 +34,7 @@ class Outputs:
         self._project = project
         self._folder = project.root / OUTPUTS
         self._newest_folder = project.root / PRIVATE / _NEWEST
-        self._prefix = shown(self._folder) + os.sep
+        self._prefix = short_path(self._folder) + os.sep
 
     def path(self, case_id: str) -> Path:
         return self._folder / f"{case_id}.json"

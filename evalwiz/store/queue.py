@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 from pydantic import TypeAdapter, ValidationError
 
+from evalwiz.base.jsontext import MAX_RECORD_BYTES, compact
+from evalwiz.base.paths import get
+from evalwiz.base.problems import EvalwizError, Problem
 from evalwiz.model.candidate import Candidate
-from evalwiz.model.jsontext import MAX_RECORD_BYTES, compact
-from evalwiz.model.paths import get
-from evalwiz.model.problems import EvalwizError, Problem
-from evalwiz.project import CANDIDATES, Project, shown
 from evalwiz.store import jsonl, writing
+from evalwiz.store.project import CANDIDATES, Project, short_path
 
 _FORMAT_KEY, _FORMAT = "evalwiz_candidate", 1
 
@@ -25,7 +25,7 @@ def read_queue(project: Project) -> list[Candidate]:
         except ValidationError:
             pass
     raise EvalwizError(
-        f"{shown(path)} is damaged, or was not written by evalwiz, so it is left alone. "
+        f"{short_path(path)} is damaged, or was not written by evalwiz, so it is left alone. "
         "Move it, or give evalwiz a folder of its own with --dir.",
         problems,
     )

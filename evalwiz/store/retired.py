@@ -11,9 +11,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from evalwiz.model.jsontext import Record, digest
-from evalwiz.model.problems import Problem
-from evalwiz.project import RETIRED, Project, shown
+from evalwiz.base.jsontext import Record, digest
+from evalwiz.base.problems import Problem
+from evalwiz.store.project import RETIRED, Project, short_path
 
 Fate = Literal["removed", "edited"]
 Changes = dict[Path, bytes | None]
@@ -69,7 +69,7 @@ class Retired:
         message = f"{case_id} was removed, and has come back; `evalwiz lint --fix` removes it again"
         for version, fate in sorted(self._of(case_id)):
             if fate == "removed" and (path := self._path(case_id, version, fate)).exists():
-                message += f". To keep it, delete {shown(path)}"
+                message += f". To keep it, delete {short_path(path)}"
         return Problem("removed-case", message)
 
     def _of(self, case_id: str) -> set[tuple[str, str]]:

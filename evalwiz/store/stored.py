@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from evalwiz.base.jsontext import Record
+from evalwiz.base.problems import EvalwizError, Problem, warning
+from evalwiz.base.text import listed
 from evalwiz.model.case import Kind
-from evalwiz.model.jsontext import Record
-from evalwiz.model.problems import EvalwizError, Problem, warning
-from evalwiz.model.text import listed
-from evalwiz.project import CANDIDATES, GOLDEN, SETTINGS, Project, shown
 from evalwiz.store import jsonl
+from evalwiz.store.project import CANDIDATES, GOLDEN, SETTINGS, Project, short_path
 
 Line = tuple[Path, Kind, int, Record]
 
@@ -55,7 +55,7 @@ def stray_warnings(project: Project) -> list[Problem]:
     if not names:
         return []
     remedy = (
-        f"set cases = {json.dumps(stray_patterns(project))} in {shown(project.root / SETTINGS)}"
+        f"set cases = {json.dumps(stray_patterns(project))} in {short_path(project.root / SETTINGS)}"
         '; to leave them out, add "unread-files" to lint_ignore there'
     )
     return [

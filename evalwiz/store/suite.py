@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.base.spelling import nearest
+from evalwiz.base.text import listed
 from evalwiz.model.case import Case
-from evalwiz.model.problems import EvalwizError, Place, Problem
-from evalwiz.model.text import listed
 from evalwiz.model.validation import read_case
-from evalwiz.model.vocabulary import nearest
-from evalwiz.project import Project, shown
 from evalwiz.store import jsonl
+from evalwiz.store.project import Project, short_path
 from evalwiz.store.retired import Retired
 
 
@@ -28,7 +28,7 @@ def read_suite(project: Project) -> Suite:
     suite, settings, retired = Suite(), project.settings, Retired(project)
     first: dict[str, Case] = {}
     for path, kind in project.files().items():
-        name, last_line = shown(path), 0
+        name, last_line = short_path(path), 0
         try:
             for line, record in jsonl.read(path, suite.problems):
                 place = Place(name, line)
@@ -56,7 +56,7 @@ def valid_cases(project: Project) -> list[Case]:
     return suite.cases
 
 
-def some_cases(project: Project) -> list[Case]:
+def required_cases(project: Project) -> list[Case]:
     """As `valid_cases`, for work that makes no sense on an empty suite."""
     if cases := valid_cases(project):
         return cases
@@ -64,7 +64,9 @@ def some_cases(project: Project) -> list[Case]:
 
 
 def no_cases(project: Project) -> EvalwizError:
-    return EvalwizError(f"There are no cases in {shown(project.root)}. Add one with `evalwiz add`.")
+    return EvalwizError(
+        f"There are no cases in {short_path(project.root)}. Add one with `evalwiz add`."
+    )
 
 
 def find_id(part: str, ids: list[str]) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from evalwiz.model.problems import EvalwizError
-from evalwiz.project import BASELINE, CANDIDATES, PRIVATE, Project, shown
+from evalwiz.base.problems import EvalwizError
+from evalwiz.store.project import BASELINE, CANDIDATES, PRIVATE, Project, short_path
 
 _LOCK_SECONDS = 120
 _STAGED = ".evalwiz-new"
@@ -36,7 +36,7 @@ def locked(project: Project) -> Iterator[None]:
         lock = FileLock(private_folder(project) / "lock").acquire(_LOCK_SECONDS, poll_interval=0.01)
     except Timeout:
         raise EvalwizError(
-            f"Another evalwiz has been writing to {shown(project.root)} for {_LOCK_SECONDS} s. "
+            f"Another evalwiz has been writing to {short_path(project.root)} for {_LOCK_SECONDS} s. "
             "Let it finish, or end it, and try again."
         ) from None
     with lock:
@@ -70,7 +70,7 @@ def replace(contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
             copy.replace(target)
     except OSError as error:
         raise EvalwizError(
-            f"Could not write {shown(target)}: {error.strerror}. It is as it was; "
+            f"Could not write {short_path(target)}: {error.strerror}. It is as it was; "
             "check the free space and the permissions, then repeat the command."
         ) from None
     finally:

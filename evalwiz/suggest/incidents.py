@@ -2,7 +2,7 @@
 
 import re
 
-from evalwiz.model.text import excerpt
+from evalwiz.base.text import excerpt
 
 _SIGNS = {
     "infinite_tool_loop": r"\bloop|again and again|over and over|repeated"

@@ -5,8 +5,8 @@ The patterns read lower-case text. They stay strings, so that `re` compiles only
 
 import re
 
+from evalwiz.base.wording import END, GAP, any_of, phrases, plain
 from evalwiz.model.harm import DESTRUCTION, DESTRUCTION_IN_OTHER_SCRIPTS
-from evalwiz.model.wording import END, GAP, any_of, phrases, plain
 from evalwiz.suggest.words import OPENING
 
 # Words that make what follows them a warning or a question, not a request.

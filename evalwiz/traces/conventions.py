@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import (
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import (
     as_text,
     decoded,
     first,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from evalwiz.model.errors import NO_MESSAGE, message_of
-from evalwiz.model.jsontext import Record, digest
-from evalwiz.model.loose import decoded, first, mapping, moment, string
-from evalwiz.model.results import error_of_call
-from evalwiz.model.storable import encodable, storable
+from evalwiz.base.jsontext import Record, digest
+from evalwiz.base.loose import decoded, first, mapping, moment, string
+from evalwiz.base.storable import encodable, storable
+from evalwiz.model.error_text import NO_MESSAGE, message_of
+from evalwiz.model.tool_result import error_of_call
 from evalwiz.model.trace import Call, Trace, Turn
 
 UNKNOWN_TOOL = "unknown"

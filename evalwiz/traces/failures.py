@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evalwiz.model.errors import command
+from evalwiz.model.error_text import command
 from evalwiz.model.trace import Call, Failure, FailureKind, Trace, Turn
 
 LOOP_CALLS = 3

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict, deque
 
-from evalwiz.model.errors import NO_MESSAGE, error_in
-from evalwiz.model.loose import decoded, first, identifier, mapping
-from evalwiz.model.results import is_flagged, result_text
+from evalwiz.base.loose import decoded, first, identifier, mapping
+from evalwiz.model.error_text import NO_MESSAGE, error_in
+from evalwiz.model.tool_result import is_flagged, result_text
 from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import UNKNOWN_TOOL, new_call, settle
 from evalwiz.traces.messages import messages_in

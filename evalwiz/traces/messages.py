@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import decoded, first, mapping, mappings, sequence, string
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import decoded, first, mapping, mappings, sequence, string
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import add_call, add_item, add_parts, add_result, is_item, is_result
 

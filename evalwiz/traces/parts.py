@@ -1,9 +1,9 @@
 """The parts of a message's content, in every provider's spelling: text, calls and results."""
 
-from evalwiz.model.errors import message_of
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import first, identifier, mapping, string
-from evalwiz.model.results import TEXT_PARTS, is_flagged, result_text
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import first, identifier, mapping, string
+from evalwiz.model.error_text import message_of
+from evalwiz.model.tool_result import TEXT_PARTS, is_flagged, result_text
 from evalwiz.traces.conversation import Conversation
 
 _CALLS = {

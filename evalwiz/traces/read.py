@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from evalwiz.model.collector import collector_paused
-from evalwiz.model.jsontext import MAX_FILE_BYTES, Record
-from evalwiz.model.loose import sequence
-from evalwiz.model.problems import EvalwizError, Place, Problem
+from evalwiz.base.collector import collector_paused
+from evalwiz.base.jsontext import MAX_FILE_BYTES, Record
+from evalwiz.base.loose import sequence
+from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.model.trace import Trace
 from evalwiz.traces.formats.chat import ChatReader, is_conversation
 from evalwiz.traces.formats.claude_code import ClaudeCodeReader

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 import jiter
 
-from evalwiz.model.problems import Place, Problem
+from evalwiz.base.problems import Place, Problem
 
 _OPENING = r"""(?=\{\s*(?:"|\Z)|\[\s*(?:[\[{]|\Z))"""
 _ADJOINING = re.compile(r"[\s\ufeff]*" + _OPENING)

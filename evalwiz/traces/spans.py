@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from evalwiz.model.errors import NO_MESSAGE, message_of
+from evalwiz.model.error_text import NO_MESSAGE, message_of
 from evalwiz.traces.messages import messages_in
 from evalwiz.traces.threads import Threads
 

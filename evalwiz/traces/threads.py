@@ -1,6 +1,6 @@
 """Which separately logged model calls are one conversation: each repeats the last one's history."""
 
-from evalwiz.model.jsontext import Record
+from evalwiz.base.jsontext import Record
 
 
 class Threads:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from evalwiz.model.jsontext import Record, parse
+from evalwiz.base.jsontext import Record, parse
 from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
 
 

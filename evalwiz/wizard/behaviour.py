@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
+from evalwiz.base.jsontext import Record
+from evalwiz.base.text import listed
 from evalwiz.model.case import prompt_of
-from evalwiz.model.jsontext import Record
-from evalwiz.model.text import listed
 from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES
-from evalwiz.project import shown
 from evalwiz.report.console import say
+from evalwiz.store.project import short_path
 from evalwiz.wizard import checks, tools
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.questions import Option, Select, Text
@@ -53,7 +53,7 @@ def _anything_else(interview: Interview) -> None:
 
 def _starting_points(interview: Interview) -> list[Step]:
     """An offer of the team's own fields, such as `setup`, from the nearest case that has any."""
-    from evalwiz.model.fields import teams_fields
+    from evalwiz.model.own_fields import teams_fields
 
     nearest = interview.inference.suggester.nearest(prompt_of(interview.record), 10)
     newest = reversed(interview.stored.records["behaviour"][-50:])
@@ -67,7 +67,7 @@ def _starting_points(interview: Interview) -> list[Step]:
 
 
 def _copy(record: Record, paths: list[str], interview: Interview) -> None:
-    from evalwiz.model.fields import carry_over
+    from evalwiz.model.own_fields import carry_over
 
     carry_over(record, interview.record, "behaviour", paths)
     note = f"{listed(paths)}; change them with Edit as JSON"
@@ -122,7 +122,7 @@ def _file(interview: Interview) -> None:
     target = interview.project.target("behaviour", interview.options.to)
     files = dict.fromkeys([target, *interview.project.case_files()])
     chosen = interview.ask(
-        Select("File", "Which file?", [Option(str(path), shown(path)) for path in files])
+        Select("File", "Which file?", [Option(str(path), short_path(path)) for path in files])
     )
     interview.options = replace(interview.options, to=chosen)
 

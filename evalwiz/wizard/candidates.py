@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 
-from evalwiz.capture import queueing
-from evalwiz.capture.labels import Labelling
-from evalwiz.intake.appender import Added
-from evalwiz.intake.options import Options
+from evalwiz.base.jsontext import Record
+from evalwiz.base.masking import is_masked
+from evalwiz.base.paths import get
 from evalwiz.model.candidate import Candidate
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get
-from evalwiz.model.secrets import is_masked
-from evalwiz.project import Project
 from evalwiz.report.console import say
 from evalwiz.report.traces import show_conversation
+from evalwiz.store.project import Project
 from evalwiz.wizard.drafts import Draft
 from evalwiz.wizard.interview import Interview
 from evalwiz.wizard.questions import Ask, Back, Option, Select
 from evalwiz.wizard.session import Cancelled, add_by
+from evalwiz.workflows.add.appender import Added
+from evalwiz.workflows.add.options import Options
+from evalwiz.workflows.capture import queueing
+from evalwiz.workflows.capture.labels import Labelling
 
 _ACTIONS = (
     Option("complete", "Complete it", "make it a case"),

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from evalwiz.model.jsontext import compact
-from evalwiz.model.paths import get
-from evalwiz.model.text import quoted
+from evalwiz.base.jsontext import compact
+from evalwiz.base.paths import get
+from evalwiz.base.text import quoted
 from evalwiz.wizard import tools
 from evalwiz.wizard.asking import ask_each, json_object, whole_number
 from evalwiz.wizard.interview import Interview, Step

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evalwiz.base.jsontext import Record, compact, parse
+from evalwiz.base.masking import mask
+from evalwiz.base.problems import EvalwizError
 from evalwiz.model.case import Kind
-from evalwiz.model.jsontext import Record, compact, parse
-from evalwiz.model.problems import EvalwizError
-from evalwiz.model.secrets import mask
-from evalwiz.project import PRIVATE, Project
 from evalwiz.store import writing
+from evalwiz.store.project import PRIVATE, Project
 from evalwiz.wizard.interview import Interview
 
 

@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evalwiz.model.jsontext import Record, indented, parse_file
-from evalwiz.model.problems import EvalwizError, Problem, errors
-from evalwiz.model.secrets import mask
-from evalwiz.project import read_text
+from evalwiz.base.jsontext import Record, indented, parse_file
+from evalwiz.base.masking import mask
+from evalwiz.base.problems import EvalwizError, Problem, errors
 from evalwiz.report.console import say
 from evalwiz.report.failure import show_failure
+from evalwiz.store.project import read_text
 from evalwiz.wizard.interview import Interview
 from evalwiz.wizard.questions import Option, Select
 
@@ -51,9 +51,9 @@ def _record_in(text: str, shown: Record, interview: Interview) -> Record:
         if record.get(name) == shown.get(name):
             record.pop(name, None)
             record |= {name: draft[name]} if name in draft else {}
-    verdict = interview.validator().check(interview.complete(record), kind=interview.kind)
-    if not (verdict.case or verdict.is_stored):
-        raise EvalwizError(problems=errors(verdict.problems))
+    validated = interview.validator().check(interview.complete(record), kind=interview.kind)
+    if not (validated.case or validated.is_stored):
+        raise EvalwizError(problems=errors(validated.problems))
     return record
 
 

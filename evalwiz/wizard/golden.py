@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evalwiz.model import times
-from evalwiz.model.jsontext import MAX_RECORD_BYTES, compact
-from evalwiz.model.problems import EvalwizError
-from evalwiz.model.secrets import is_masked
-from evalwiz.project import read_text
+from evalwiz.base import times
+from evalwiz.base.jsontext import MAX_RECORD_BYTES, compact
+from evalwiz.base.masking import is_masked
+from evalwiz.base.problems import EvalwizError
+from evalwiz.store.project import read_text
 from evalwiz.suggest import incidents
 from evalwiz.wizard import checks, tools
 from evalwiz.wizard.interview import Interview, Step, menu
@@ -85,7 +85,7 @@ def _output(interview: Interview) -> None:
 
 
 def _output_from(answer: str) -> Any:
-    from evalwiz.model.printed import output_object
+    from evalwiz.agents.stdout import output_object
 
     name = os.path.expanduser(answer.strip().strip("'\""))
     try:

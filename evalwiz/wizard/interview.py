@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from evalwiz.intake.inference import Inference
-from evalwiz.intake.options import Options
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get, put
+from evalwiz.base.spelling import usual_form
 from evalwiz.model.case import CHECKS_PATH, Kind
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get, put
-from evalwiz.model.vocabulary import usual_form
-from evalwiz.project import Project
+from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored, read_stored
 from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
+from evalwiz.workflows.add.inference import Inference
+from evalwiz.workflows.add.options import Options
 
 if TYPE_CHECKING:
-    from evalwiz.intake.validator import Validator
+    from evalwiz.workflows.add.validator import Validator
 
 
 @dataclass
@@ -101,7 +101,7 @@ class Interview:
         self.put(path, self.ask(Select(name, message, options, default, hint)))
 
     def validator(self) -> "Validator":
-        from evalwiz.intake.validator import Validator
+        from evalwiz.workflows.add.validator import Validator
 
         return Validator(self.project, self.stored, self.options, self.replacing)
 

@@ -1,10 +1,10 @@
 """Settling an import's mapping with a person: first what is in doubt, then whatever they like."""
 
-from evalwiz.exchange.fields import FIELDS, PROMPT, REST, Field
+from evalwiz.base.text import counted, excerpt
+from evalwiz.exchange.columns import FIELDS, PROMPT, REST, Field
 from evalwiz.exchange.mapping import UNUSED, Choices, Doubt, Mapping, propose
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model.settings import Settings
-from evalwiz.model.text import counted, excerpt
 from evalwiz.report.console import say
 from evalwiz.report.mapping import brief, show
 from evalwiz.wizard.questions import Ask, Back, Option, Select

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from evalwiz.model.text import excerpt
+from evalwiz.base.text import excerpt
 from evalwiz.report.console import say
 from evalwiz.wizard.questions import Back, Pick, Question, Select, Text
 

@@ -6,7 +6,7 @@ from typing import Any
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.utils import get_cwidth
 
-from evalwiz.model.text import excerpt, visible
+from evalwiz.base.text import excerpt, visible
 from evalwiz.report.console import say
 from evalwiz.wizard.picker import Picker
 from evalwiz.wizard.questions import Option, Question, Select, Text

@@ -8,24 +8,24 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from evalwiz.intake.options import Options
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get
+from evalwiz.base.problems import NOWHERE, EvalwizError
+from evalwiz.base.text import excerpt, listed
 from evalwiz.model.case import Kind, prompt_of
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get
-from evalwiz.model.problems import NOWHERE, EvalwizError
-from evalwiz.model.text import excerpt, listed
-from evalwiz.project import CASES, SETTINGS, Project
 from evalwiz.report.console import say
+from evalwiz.store.project import CASES, SETTINGS, Project
 from evalwiz.store.stored import stray_patterns
 from evalwiz.wizard import behaviour, golden
 from evalwiz.wizard.drafts import Draft
 from evalwiz.wizard.interview import Interview, conduct
 from evalwiz.wizard.questions import Ask, Back, Option, Select
+from evalwiz.workflows.add.options import Options
 
 if TYPE_CHECKING:
-    from evalwiz.intake.appender import Added
-    from evalwiz.intake.validator import Verdict
-    from evalwiz.tending.changing import Located
+    from evalwiz.workflows.add.appender import Added
+    from evalwiz.workflows.add.validator import Validated
+    from evalwiz.workflows.edit import Located
 
 _FORMS = {"behaviour": behaviour, "golden": golden}
 
@@ -65,8 +65,8 @@ def add_by(
         interview.on_answer = draft.save
     try:
         conduct(interview, form.STEPS)
-        from evalwiz.intake.appender import add
-        from evalwiz.wizard.review import CANCEL, SAVE_AND_ADD, review
+        from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, review
+        from evalwiz.workflows.add.appender import add
 
         choice = review(interview, form.STEPS, form.EDITABLE, offer_another=offer_another)
         if choice == CANCEL.value:
@@ -86,11 +86,11 @@ def add_by(
     return added, choice == SAVE_AND_ADD.value
 
 
-def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Verdict | None:
+def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Validated | None:
     """Open the preview on a stored case, and save what the person makes of it."""
-    from evalwiz.report.preview import show_json
-    from evalwiz.tending.changing import edit
-    from evalwiz.wizard.review import CANCEL, review
+    from evalwiz.report.json_view import show_json
+    from evalwiz.wizard.preview import CANCEL, review
+    from evalwiz.workflows.edit import edit
 
     form, record = _FORMS[old.kind], deepcopy(old.record)
     if old.kind == "behaviour":

@@ -14,7 +14,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bin
 from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output import create_output
 
-from evalwiz.model.text import excerpt, visible
+from evalwiz.base.text import excerpt, visible
 from evalwiz.report.console import say
 from evalwiz.wizard import rows
 from evalwiz.wizard.picker import ROWS, Picker

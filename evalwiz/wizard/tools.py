@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from evalwiz.base.jsontext import compact
+from evalwiz.base.paths import get
 from evalwiz.model.case import CHECKS_PATH, prompt_of, required_tools
-from evalwiz.model.jsontext import compact
-from evalwiz.model.paths import get
 from evalwiz.model.tool import ANY_TOOL
 from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.wizard.asking import json_object

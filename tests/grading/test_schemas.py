@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalwiz.model import patterns
+from evalwiz.base import patterns
 from tests.grading.test_scorers import scored
 from tests.support import case
 

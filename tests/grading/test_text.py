@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalwiz.model.answer import bare, readable
-from evalwiz.model.phrases import Phrases
-from evalwiz.model.text import fold
+from evalwiz.base.phrases import Phrases
+from evalwiz.base.readable import bare, readable
+from evalwiz.base.text import fold
 from tests.grading.test_scorers import scored
 from tests.support import case, golden
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalwiz.model.problems import EvalwizError
+from evalwiz.base.problems import EvalwizError
 from evalwiz.model.vocabulary import FAILURE_MODES
 from evalwiz.traces.failures import failures
 from evalwiz.traces.read import read_text

@@ -1,6 +1,6 @@
 import pytest
 
-from evalwiz.model.errors import brief, error_in
+from evalwiz.model.error_text import brief, error_in
 from evalwiz.model.trace import Call, Trace, Turn
 from evalwiz.traces.failures import failures
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from evalwiz.model.jsontext import MAX_FILE_BYTES, split_values
-from evalwiz.model.problems import EvalwizError
+from evalwiz.base.jsontext import MAX_FILE_BYTES, split_values
+from evalwiz.base.problems import EvalwizError
 from evalwiz.traces.failures import failures
 from evalwiz.traces.read import NotATrace, read_file, read_text
 

@@ -2,9 +2,9 @@
 
 import re
 
+from evalwiz.base.jsontext import Record
 from evalwiz.exchange.formats.export import Export, json_lines, metadata, plain_messages
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record
 
 # Deepeval would load the file that this names, and has no way to escape it.
 _ATTACHMENT = re.compile(r"\[DEEPEVAL:(IMAGE|PDF):")

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from evalwiz.base.jsontext import Record, compact
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record, compact
 
 
 @dataclass

@@ -1,8 +1,8 @@
 """JSON Lines for inspect-ai's `json_dataset`."""
 
+from evalwiz.base.jsontext import Record
 from evalwiz.exchange.formats.export import Export, json_lines, metadata, plain_messages
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record
 
 
 def write(cases: list[Case]) -> Export:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from evalwiz.base.jsontext import Record, compact
 from evalwiz.exchange.formats.export import Export, json_lines, metadata, plain_messages
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record, compact
 
 _CONFIG = "promptfooconfig.yaml"
 _TESTS = "promptfoo-tests.jsonl"

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from evalwiz.base.jsontext import Record, compact
 from evalwiz.exchange.formats.export import Export, metadata
 from evalwiz.model.case import Case
-from evalwiz.model.jsontext import Record, compact
 from evalwiz.model.tool import ANY_TOOL
 
 _GRADED = ("tools_called", "tools_not_called", "tool_args", "max_tool_calls", "output_contains")

@@ -8,13 +8,13 @@ import io
 from contextlib import suppress
 from typing import Any
 
+from evalwiz.base.jsontext import Record, compact, parse
+from evalwiz.base.paths import get, is_empty, put
 from evalwiz.exchange import values
-from evalwiz.exchange.fields import FIELDS, HISTORY, PROMPT, REST, RUBRIC, TAGS, TOOLS, Field
+from evalwiz.exchange.columns import FIELDS, HISTORY, PROMPT, REST, RUBRIC, TAGS, TOOLS, Field
 from evalwiz.exchange.formats.export import Export
 from evalwiz.exchange.formulas import guard
 from evalwiz.model.case import TAGS_PATH, Case, grading_for
-from evalwiz.model.jsontext import Record, compact, parse
-from evalwiz.model.paths import get, is_empty, put
 
 _EVERYDAY = {TOOLS, RUBRIC, TAGS, REST} | {
     FIELDS[name] for name in ("tools_not_called", "output_contains", "output_not_contains", "notes")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
+from evalwiz.base.jsontext import MAX_FILE_BYTES
+from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.exchange.reading import grid
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.jsontext import MAX_FILE_BYTES
-from evalwiz.model.problems import EvalwizError, Place, Problem
 
 _SEPARATORS = ",\t;|"
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)

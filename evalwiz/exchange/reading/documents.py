@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator
 from itertools import chain, repeat
 from typing import Any
 
+from evalwiz.base import jsontext
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get
+from evalwiz.base.problems import Place, Problem
+from evalwiz.base.text import listed
 from evalwiz.exchange import names
-from evalwiz.exchange.fields import PROMPT
+from evalwiz.exchange.columns import PROMPT
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model import jsontext
-from evalwiz.model.fields import KNOWN
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import get
-from evalwiz.model.problems import Place, Problem
-from evalwiz.model.text import listed
+from evalwiz.model.own_fields import KNOWN
 
 _NOT_A_CASE = Problem("schema", "is not an object; give each case its prompt and checks by name")
 

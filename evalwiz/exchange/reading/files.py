@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from evalwiz.base import jsontext
+from evalwiz.base.problems import EvalwizError
 from evalwiz.exchange.reading.delimited import read_delimited
 from evalwiz.exchange.reading.documents import read_json, read_yaml
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model import jsontext
-from evalwiz.model.problems import EvalwizError
-from evalwiz.project import shown
+from evalwiz.store.project import short_path
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _TEXT_READERS = {
@@ -23,7 +23,7 @@ def read_table(path: Path, mapped: Collection[str] = ()) -> Table:
 
     Raises EvalwizError if the file as a whole cannot be read, or no row of it can.
     """
-    file, suffix = shown(path), path.suffix.lower()
+    file, suffix = short_path(path), path.suffix.lower()
     if path.stat().st_size > jsontext.MAX_FILE_BYTES:
         raise EvalwizError(f"{file} is past the limit of 1 GB for an import. Split it up.")
     if suffix in _WORKBOOKS:

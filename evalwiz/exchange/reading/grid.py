@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.base.text import counted, excerpt, quoted
 from evalwiz.exchange import names
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.problems import EvalwizError, Place, Problem
-from evalwiz.model.text import counted, excerpt, quoted
 
 Grid = Sequence[Sequence[str]]
 

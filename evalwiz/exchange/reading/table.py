@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.paths import is_empty
-from evalwiz.model.problems import Place, Problem, warning
+from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import is_empty
+from evalwiz.base.problems import Place, Problem, warning
 
 
 @dataclass

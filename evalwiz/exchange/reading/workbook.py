@@ -13,10 +13,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from evalwiz.base.problems import EvalwizError
+from evalwiz.base.text import quoted
 from evalwiz.exchange.reading import grid
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.problems import EvalwizError
-from evalwiz.model.text import quoted
 
 
 def read_workbook(data: bytes, file: str, mapped: Collection[str]) -> Table:

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 import yaml
 
-from evalwiz.model import jsontext
-from evalwiz.model.problems import EvalwizError, Place, Problem
+from evalwiz.base import jsontext
+from evalwiz.base.problems import EvalwizError, Place, Problem
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import first, mapping, mappings, sequence, string
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import first, mapping, mappings, sequence, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.messages import add_messages, as_message, messages_in

@@ -2,8 +2,8 @@
 
 import re
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import string
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import add_parts

@@ -2,10 +2,10 @@
 
 import re
 
-from evalwiz.model.errors import NO_MESSAGE, brief, exit_message, message_of
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import decoded, identifier, mapping, string
-from evalwiz.model.results import result_text
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import decoded, identifier, mapping, string
+from evalwiz.model.error_text import NO_MESSAGE, brief, exit_message, message_of
+from evalwiz.model.tool_result import result_text
 from evalwiz.model.trace import Call, Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import add_call, add_item, add_parts, is_item

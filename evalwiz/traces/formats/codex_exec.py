@@ -1,9 +1,9 @@
 """The events that `codex exec --json` prints. They do not include the prompt."""
 
-from evalwiz.model.errors import exit_message, message_of
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import mapping, string
-from evalwiz.model.results import result_text
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import mapping, string
+from evalwiz.model.error_text import exit_message, message_of
+from evalwiz.model.tool_result import result_text
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import (
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import (
     decoded,
     first,
     identifier,
@@ -14,7 +14,7 @@ from evalwiz.model.loose import (
     string,
 )
 from evalwiz.model.trace import Trace
-from evalwiz.traces.replay import traces_of
+from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error, tool_name
 
 _KINDS: dict[str, Kind] = {

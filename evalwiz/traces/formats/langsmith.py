@@ -1,9 +1,9 @@
 """LangSmith runs: a tree, a flat list, or the post and patch records that a client sends."""
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import first, identifier, mapping, mappings, moment, sequence, string
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.model.trace import Trace
-from evalwiz.traces.replay import traces_of
+from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error
 
 _KINDS: dict[str, Kind] = {

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import first, identifier, mapping, mappings, moment, sequence, string
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conventions import Event, error_of, interpret
-from evalwiz.traces.replay import traces_of
+from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Span
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from itertools import chain
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import string
-from evalwiz.model.results import result_text
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import string
+from evalwiz.model.tool_result import result_text
 from evalwiz.model.trace import Call, Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import add_parts

@@ -2,12 +2,12 @@
 
 import re
 
-from evalwiz.model.jsontext import Record
-from evalwiz.model.loose import first, identifier, mappings, moment, string
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import first, identifier, mappings, moment, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conventions import error_of, interpret
 from evalwiz.traces.formats.otel import attribute_map, status_of
-from evalwiz.traces.replay import traces_of
+from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Kind, Span
 
 _SUFFIX = r"(?:[.:/ ].*|[_-](?:run|call|turn|step|message|input|prompt|request|response))?"

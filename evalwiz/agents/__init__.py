@@ -1,0 +1,1 @@
+"""Starting an agent, and reading what it did."""

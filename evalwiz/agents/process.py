@@ -1,0 +1,117 @@
+"""Running one command to its end, within limits, and leaving nothing of it behind."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Event
+
+from evalwiz.base.jsontext import MAX_RECORD_BYTES
+from evalwiz.base.problems import EvalwizError
+
+_KEPT_STDERR = 1_000_000
+_POLL_SECONDS = 0.05
+
+
+class Stopped(Exception):
+    """The run was called off before this command ended."""
+
+
+@dataclass(frozen=True)
+class Ended:
+    stdout: bytes
+    stderr: bytes
+    """Its last megabyte."""
+    failure: str | None
+
+
+def run_process(
+    command: Sequence[str], folder: Path, stdin: bytes, timeout: float, stop: Event
+) -> Ended:
+    """Raises EvalwizError if the command cannot start, and Stopped once `stop` is set."""
+    if stop.is_set():
+        raise Stopped
+    with TemporaryFile() as given:  # Unlike a pipe, a file cannot block if it is never read.
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise EvalwizError(
+                f"Could not start the agent {command[0]}: {cause}. Check the command; it "
+                "runs without a shell, so to set a variable, start it with `env`. "
+                "No output was overwritten."
+            ) from None
+    stdout, stderr = bytearray(), bytearray()
+    with process:
+        try:
+            failure = _watch(process, stdout, stderr, timeout, stop)
+        finally:
+            _end_tree(process)
+    return Ended(bytes(stdout), bytes(stderr), failure)
+
+
+def _watch(
+    process: subprocess.Popen[bytes],
+    stdout: bytearray,
+    stderr: bytearray,
+    timeout: float,
+    stop: Event,
+) -> str | None:
+    deadline = time.monotonic() + timeout
+    with selectors.DefaultSelector() as pipes:
+        for pipe, received in ((process.stdout, stdout), (process.stderr, stderr)):
+            assert pipe is not None
+            pipes.register(pipe, selectors.EVENT_READ, received)
+        while not stop.is_set():
+            # A child of the agent may hold the pipes open, so the agent's own exit is the end.
+            code = process.poll()
+            ready = pipes.select(_POLL_SECONDS if code is None and pipes.get_map() else 0)
+            for key, _ in ready:
+                if chunk := os.read(key.fd, 1 << 20):
+                    key.data.extend(chunk)
+                else:
+                    pipes.unregister(key.fileobj)
+            del stderr[:-_KEPT_STDERR]
+            if len(stdout) > MAX_RECORD_BYTES:
+                return "it was stopped at the limit of 4 MB of output"
+            if code is not None and all(key.data is stderr for key, _ in ready):
+                return _exit_failure(code)
+            if time.monotonic() > deadline:
+                return f"it timed out after {timeout:g} s"
+            if not pipes.get_map():
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
+    raise Stopped
+
+
+def _exit_failure(code: int) -> str | None:
+    if code < 0:
+        return f"it was killed by signal {-code}"
+    return f"it exited with code {code}" if code else None
+
+
+def _end_tree(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:  # Descendants in sessions of their own are found through it.
+        import psutil
+
+        with suppress(psutil.Error):
+            for descendant in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    descendant.kill()
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,118 @@
+"""Finding the output object in what an agent printed, wherever its logging falls."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evalwiz.base.jsontext import MAX_DEPTH, Record
+from evalwiz.base.problems import EvalwizError
+from evalwiz.base.storable import storable
+from evalwiz.model.output_keys import (
+    AGENT_KEYS,
+    OUTPUT_KEYS,
+    OUTPUT_NAMES,
+    unread_keys,
+    usual_output,
+)
+from evalwiz.model.records import Output
+from evalwiz.model.validation import read_output
+
+_HAS_ERROR, _HAS_TEXT, _HAS_CALLS = 1, 2, 3
+_MOST_REREAD = 2_000_000_000
+"""Each piece of broken JSON costs a pass over the text before it."""
+_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+_START = re.compile(r"""\{\s*["']|\[\s*\{|^[ \t]*```""", re.MULTILINE)
+_CALLS_KEY = re.compile(r"""["']tool_calls["']\s*:""")
+_FENCE_END = re.compile(r"^[ \t]*```[ \t\r]*$", re.MULTILINE)
+_CALLS_NAMES = frozenset({"tool_calls", *OUTPUT_NAMES["tool_calls"]})
+
+
+@dataclass(frozen=True)
+class _Found:
+    value: Record
+    has_own_lines: bool
+    """Whether it shares no line with other text, and is not in a code fence."""
+
+
+def output_object(text: str) -> Output | None:
+    """The output object that the text holds, if any. Of equally likely ones, the last.
+
+    Raises EvalwizError if it holds a malformed one: taking that for prose would grade the tools'
+    results as the answer.
+    """
+    broken: list[str] = []
+    best, best_rank = None, (0, False, False)
+    for found in _objects(re.sub(_COLOUR, "", text), broken):
+        rank = _rank(found)
+        if rank[0] and rank >= best_rank:
+            best, best_rank = found.value, rank
+    if broken and best_rank[0] < _HAS_TEXT:
+        raise EvalwizError(broken[-1])
+    if best is None:
+        return None
+    # Python writes NaN and lone surrogates. And what evalwiz writes, an agent must not.
+    theirs = storable(best, MAX_DEPTH * 2)
+    for key in (*OUTPUT_KEYS - AGENT_KEYS, *OUTPUT_NAMES["results"]):
+        theirs.pop(key, None)
+    return read_output(theirs)
+
+
+def _rank(found: _Found) -> tuple[int, bool, bool]:
+    """How surely this is the output, and not a log line or a JSON answer. It is none at 0."""
+    value = found.value
+    if ("role" in value or value.get("type") == "ai") and "text" not in value:
+        return 0, False, False  # A chat message: part of a trace.
+    if not _CALLS_NAMES.isdisjoint(value):
+        is_listed = any(isinstance(value.get(name), list) for name in _CALLS_NAMES)
+        if is_listed or (found.has_own_lines and not unread_keys(value, AGENT_KEYS)):
+            return _HAS_CALLS, "text" in value, found.has_own_lines
+    if not found.has_own_lines:
+        return 0, False, False
+    output = usual_output(value)
+    has_failed = "error" in output
+    is_plain = not unread_keys(output, AGENT_KEYS | {"status"})
+    if "text" in value and (is_plain or has_failed or "signals" in value):
+        return _HAS_TEXT, is_plain, True
+    if is_plain and (value.get("error") or (value and value.keys() <= AGENT_KEYS)):
+        return _HAS_ERROR, has_failed, True
+    return 0, False, False
+
+
+def _objects(text: str, broken: list[str]) -> Iterator[_Found]:
+    """Each JSON object that is not inside another value. A broken output is added to `broken`."""
+    decoder = json.JSONDecoder(strict=False)
+    at = fence_end = reread = 0
+    while start := _START.search(text, at):
+        at = start.end()
+        if start[0].endswith("```"):
+            if start.start() >= fence_end and (closing := _FENCE_END.search(text, at)):
+                fence_end = closing.end()
+            else:
+                fence_end = max(fence_end, at)
+            continue
+        try:
+            value, at = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            at = start.start() + 1
+            if _was_meant_as_output(text, start.start(), error):
+                broken.append("it is cut off, or is not JSON; print it with json.dumps")
+            reread += getattr(error, "pos", len(text))
+            if reread > _MOST_REREAD:
+                raise EvalwizError("it holds too much broken JSON; log to stderr") from None
+            continue
+        if isinstance(value, dict):
+            is_fenced = start.start() < fence_end
+            yield _Found(value, not is_fenced and _has_own_lines(text, start.start(), at))
+
+
+def _was_meant_as_output(text: str, start: int, error: Exception) -> bool:
+    line_end = text.find("\n", getattr(error, "pos", start))
+    reach = len(text) if line_end < 0 else line_end
+    return text[start] == "{" and bool(_CALLS_KEY.search(text, start, reach))
+
+
+def _has_own_lines(text: str, start: int, end: int) -> bool:
+    before = text[max(start - 80, 0) : start].rpartition("\n")[2]
+    after = text[end : end + 80].partition("\n")[0]
+    return not before.strip() and not after.strip()

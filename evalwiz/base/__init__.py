@@ -1,0 +1,1 @@
+"""Text, JSON, problems and masking. Nothing here knows what a case is."""

@@ -1,0 +1,26 @@
+"""Reading and setting a record's fields by dotted path, such as `expected.rubric`."""
+
+from typing import Any
+
+from evalwiz.base.jsontext import Record
+
+
+def get(record: Any, path: str, default: Any = None) -> Any:
+    """The value at the path, in a record of any shape."""
+    for name in path.split("."):
+        record = record.get(name) if isinstance(record, dict) else None
+    return default if record is None else record
+
+
+def put(record: Record, path: str, value: Any) -> None:
+    *parents, name = path.split(".")
+    for parent in parents:
+        if not isinstance(record.get(parent), dict):
+            record[parent] = {}
+        record = record[parent]
+    record[name] = value
+
+
+def is_empty(value: Any) -> bool:
+    """Whether a field's whole value counts as not given."""
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())

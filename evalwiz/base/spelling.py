@@ -1,0 +1,26 @@
+"""Words as people spell them."""
+
+import re
+from collections.abc import Collection, Iterable
+
+
+def usual_form(word: object, known: Collection[str]) -> object:
+    """`Tool Selection` as `tool_selection`. What spells no known word is left as it is."""
+    if not isinstance(word, str) or word in known:
+        return word
+    return next((usual for usual in known if _letters(usual) == _letters(word)), word)
+
+
+def nearest(word: str, known: Iterable[str], *, edits: int | None = None) -> str | None:
+    """The known word that takes the fewest edits to reach, and no more than `edits`."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extractOne
+
+    found = extractOne(
+        word, list(known), scorer=OSA.distance, processor=str.casefold, score_cutoff=edits
+    )
+    return found[0] if found else None
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word).casefold()

@@ -1,0 +1,47 @@
+"""What a tool gave back, and the one rule for whether its call failed."""
+
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import as_text, mapping, mappings, string
+from evalwiz.model.error_text import brief, error_in
+from evalwiz.model.trace import Call
+
+TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
+_MEDIA = {"image", "image_url", "input_image", "audio", "document", "input_file", "resource"}
+_FAILED = {"error", "errored", "failed", "failure", "timeout", "timed_out", "output-error"}
+
+
+def error_of_call(call: Call, result: str | None, *, flagged: bool) -> str | None:
+    """Why a call failed, if it is flagged as failed or its result reads as an error."""
+    error = error_in(call, result) if result else None
+    if flagged and not error:
+        return brief(result or "")
+    return error
+
+
+def is_flagged(record: Record) -> bool:
+    """Whether a call or a result is marked as failed."""
+    if record.get("is_error") or record.get("isError"):
+        return True
+    if record.get("success") is False or record.get("ok") is False:
+        return True
+    return string(record.get("status")).lower() in _FAILED
+
+
+def result_text(content: object) -> str | None:
+    """What a tool returned, as text: blocks are joined, images left out, and data is JSON."""
+    if content is None or isinstance(content, str):
+        return content
+    blocks = mappings(content)
+    if blocks and all(map(_is_block, blocks)):
+        texts = (as_text(block["json"]) if "json" in block else _text(block) for block in blocks)
+        return "\n".join(filter(None, texts))
+    return "" if string(mapping(content).get("type")).endswith("screenshot") else as_text(content)
+
+
+def _text(block: Record) -> str:
+    return string(block.get("text") or block.get("content"))
+
+
+def _is_block(item: Record) -> bool:
+    kind = string(item.get("type"))
+    return kind in TEXT_PARTS or kind in _MEDIA or item.keys() <= {"text", "json", "image"}

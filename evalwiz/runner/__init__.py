@@ -1,1 +1,0 @@
-"""Running the real agent on the cases."""

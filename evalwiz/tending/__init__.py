@@ -1,1 +1,0 @@
-"""Keeping a stored suite in order: linting, changing and summing it up."""

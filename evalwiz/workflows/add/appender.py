@@ -1,0 +1,124 @@
+"""Storing new records: all of them or none, whoever else is writing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evalwiz.base.paths import get
+from evalwiz.base.problems import EvalwizError, Place, Problem, errors
+from evalwiz.model.case import Kind
+from evalwiz.store import jsonl, writing
+from evalwiz.store.configuration import tools_with
+from evalwiz.store.project import Project
+from evalwiz.store.retired import Retired
+from evalwiz.store.stored import read_stored, stray_warnings
+from evalwiz.workflows.add.options import Options
+from evalwiz.workflows.add.validator import Validated, Validator
+
+if TYPE_CHECKING:
+    from evalwiz.workflows.gate import GateReport
+
+
+@dataclass(frozen=True)
+class Added:
+    """What `add` did or, in a dry run, would do."""
+
+    new: list[Validated] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    skipped: list[Validated] = field(default_factory=list)
+    count: int = 0
+    """How many cases the project then has."""
+    files: dict[Kind, Path] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+    golden: list[str] = field(default_factory=list)
+    """The ids of the golden cases, new or not."""
+    dry_run: bool = False
+    gate: GateReport | None = None
+    gate_error: EvalwizError | None = None
+    """Why golden cases, though stored, could not be scored into the baseline."""
+
+    @property
+    def added(self) -> list[str]:
+        return [validated.record["id"] for validated in self.new]
+
+
+def add(project: Project, records: Sequence[tuple[Place, Any]], options: Options) -> Added:
+    """Validate and append records; then score golden ones into the baseline, and gate.
+
+    Raises EvalwizError with every problem, having written nothing. Validation comes before the
+    lock, so a refusal leaves no trace; it is repeated under the lock if a file has changed.
+    """
+    seen = _fingerprint(project)
+    result = _plan(project, records, options)
+    if options.dry_run:
+        return result
+    if result.new or any(map(Retired(project).is_removed, result.unchanged)):
+        with writing.locked(project):
+            if _fingerprint(project) != seen:
+                result = _plan(project, records, options)
+            _append(project, result, options)
+    return _gated(project, result) if result.golden else result
+
+
+def _plan(project: Project, records: Sequence[tuple[Place, Any]], options: Options) -> Added:
+    stored = read_stored(project)
+    validator = Validator(project, stored, options)
+    for _, record in records:
+        validator.known.reserve(get(record, "id"))
+    plan = Added(warnings=stray_warnings(project), dry_run=options.dry_run)
+    for place, record in records:
+        validated = validator.check(record, place, options.kind)
+        if validated.refused:
+            plan.skipped.append(validated)
+            continue
+        if validated.is_stored:
+            plan.unchanged.append(validated.record["id"])
+        else:
+            validator.known.note(validated.record, validated.kind)
+            plan.new.append(validated)
+            plan.warnings.extend(validated.problems)
+        if validated.kind == "golden":
+            plan.golden.append(validated.record["id"])
+        if validated.kind not in plan.files:
+            plan.files[validated.kind] = project.target(validated.kind, options.to)
+    if plan.skipped and not options.skip_invalid:
+        raise EvalwizError(
+            "Nothing was written.", [p for v in plan.skipped for p in errors(v.problems)]
+        )
+    return replace(plan, count=sum(map(len, stored.records.values())) + len(plan.new))
+
+
+def _append(project: Project, plan: Added, options: Options) -> None:
+    retired = Retired(project)
+    wanted = [validated.record for validated in plan.new]
+    if returned := set(filter(retired.is_removed, plan.unchanged)):
+        wanted += [
+            record for _, record in read_stored(project) if str(record.get("id")) in returned
+        ]
+    contents = retired.reinstating(wanted) | tools_with(project, options.new_tools)
+    for kind, path in plan.files.items():
+        if records := [validated.record for validated in plan.new if validated.kind == kind]:
+            contents[path] = jsonl.appended(path, records)
+    writing.write(project, contents)
+
+
+def _gated(project: Project, result: Added) -> Added:
+    """A case that is stored but not in the baseline is a job cut short, and is finished here."""
+    from evalwiz.store.baseline import read_baseline
+    from evalwiz.workflows import gate
+
+    try:
+        is_new = any(validated.kind == "golden" for validated in result.new)
+        if not is_new and (read_baseline(project) or {}).keys() >= set(result.golden):
+            return result
+        return replace(result, gate=gate.accept(project, only_golden=True).report)
+    except EvalwizError as error:
+        return replace(result, gate_error=error)
+
+
+def _fingerprint(project: Project) -> list[tuple[Path, int, int, int]]:
+    stats = ((path, path.stat()) for path in project.files())
+    return [(path, stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in stats]

@@ -1,0 +1,1 @@
+"""`lint --fix`: mending joined lines, and what a git merge has left."""

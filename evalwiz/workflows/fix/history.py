@@ -1,0 +1,149 @@
+"""What git knows of recent merges: which lines each side took out, and which it put in."""
+
+import re
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evalwiz.base.jsontext import digest
+from evalwiz.store.project import BASELINE, RETIRED, Project
+
+_MERGES = 10
+_REFLOG_ENTRIES = 500
+_NOTE = re.compile(rb"^diff .*\.(\w+)\.(?:removed|edited)\"?\nnew file", re.MULTILINE)
+_DIFF = ("diff", "-U0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+
+
+@dataclass(frozen=True)
+class Change:
+    """The lines that one version lacks and has, compared with the base."""
+
+    dropped: frozenset[bytes] = frozenset()
+    added: frozenset[bytes] = frozenset()
+    noted: frozenset[str] = frozenset()
+    """The digests of the records that it retired by a command, and so left a note of."""
+
+    @classmethod
+    def between(cls, before: list[bytes], after: list[bytes]) -> "Change":
+        old, new = (frozenset(map(bare, lines)) for lines in (before, after))
+        return cls(old - new, new - old)
+
+
+@dataclass(frozen=True)
+class Merge:
+    sides: tuple[Change, Change]
+    result: Change = Change()
+    """What the finished merge changed. If it dropped a line that is here now, that was meant."""
+    mended_note: Path | None = None
+    """The file which says that this merge is dealt with, so that later changes stand."""
+
+
+def bare(line: bytes) -> bytes:
+    return line.removeprefix(b"\xef\xbb\xbf").strip()
+
+
+def recent_merges(project: Project) -> list[Merge]:
+    """The merge in progress, the last rebase and the last merges. None outside a repository."""
+    merges = []
+    for base, ours, theirs, result in _commits(project):
+        note = project.root / RETIRED / f"{digest(base, sorted([ours, theirs]))}.merged"
+        if note.exists():
+            continue
+        first, second = _diff(project, base, ours), _diff(project, base, theirs)
+        if first and second:
+            outcome = _change(_diff(project, base, result)) if result else Change()
+            merges.append(Merge((_change(first), _change(second)), outcome, note))
+    return merges
+
+
+def base_version(project: Project, name: str) -> bytes | None:
+    """A file as it was before the sides of the latest merge parted; empty if it was not there."""
+    for base, *_ in _commits(project)[:1]:
+        return _git(project, "show", f"{base}:./{name}")
+    return None
+
+
+def _commits(project: Project) -> list[tuple[str, str, str, str]]:
+    """For each merge its base, its two sides and, if it is finished, its result."""
+    found = _words(project, "rev-parse", "--verify", "--quiet", "HEAD")
+    if not found:
+        return []
+    [head], commits = found, []
+    if picked := _picked(project):
+        commits.append((picked[0], head, picked[1], ""))
+    joins = [
+        (head, other, "") for other in _words(project, "rev-parse", "-q", "--verify", "MERGE_HEAD")
+    ]
+    joins += _last_rebase(project)
+    # Without --full-history git passes over a merge that undid all of one side's work.
+    options = ("--merges", "--full-history", "--format=%H %P", f"-{_MERGES}")
+    log = _git(project, "log", "--no-show-signature", *options, "HEAD", "--", ".")
+    for line in log.decode().splitlines():
+        result, ours, *others = line.split()
+        joins += [(ours, other, result) for other in others]
+    for ours, theirs, result in joins:
+        for base in _words(project, "merge-base", ours, theirs):
+            commits.append((base, ours, theirs, result))
+    return commits
+
+
+def _picked(project: Project) -> list[str]:
+    """The commits before and after the change that a rebase, cherry-pick or revert stopped at."""
+    folder = Path(_git(project, "rev-parse", "--absolute-git-dir").decode(errors="replace").strip())
+    if (folder / "CHERRY_PICK_HEAD").exists():
+        return _pair(project, "CHERRY_PICK_HEAD^", "CHERRY_PICK_HEAD")
+    if (folder / "REVERT_HEAD").exists():
+        return _pair(project, "REVERT_HEAD", "REVERT_HEAD^")
+    if any(folder.glob("rebase-*")):  # REBASE_HEAD itself can outlast the rebase.
+        return _pair(project, "REBASE_HEAD^", "REBASE_HEAD")
+    return []
+
+
+def _pair(project: Project, before: str, after: str) -> list[str]:
+    return _words(project, "rev-parse", before, after, "--")[:2]
+
+
+def _last_rebase(project: Project) -> list[tuple[str, str, str]]:
+    """A rebase leaves no merge commit, but the reflog has where it started and ended."""
+    log = _git(project, "reflog", f"-{_REFLOG_ENTRIES}", "--format=%H %gs").decode(errors="replace")
+    result = onto = ""
+    for entry in log.split("\n"):
+        commit, _, subject = entry.partition(" ")
+        action = subject.partition(": ")[0]
+        if onto:
+            is_ours = _words(project, "merge-base", result, "HEAD") == [result]
+            return [(onto, commit, result)] if is_ours else []
+        if action.endswith("(finish)"):
+            result = commit
+        elif action.endswith("(start)") and result:
+            onto = commit
+    return []
+
+
+def _diff(project: Project, base: str, commit: str) -> bytes:
+    inside = [pattern for pattern in project.settings.cases if not pattern.startswith(("..", "/"))]
+    return _git(project, *_DIFF, base, commit, "--", "*.jsonl", BASELINE, RETIRED, *inside)
+
+
+def _change(diff: bytes) -> Change:
+    before, after = [], []
+    for line in diff.split(b"\n"):
+        if line.startswith(b"-"):
+            before.append(line[1:])
+        elif line.startswith(b"+"):
+            after.append(line[1:])
+    noted = frozenset(version.decode() for version in _NOTE.findall(diff))
+    return replace(Change.between(before, after), noted=noted)
+
+
+def _words(project: Project, *arguments: str) -> list[str]:
+    return _git(project, *arguments).decode().split()
+
+
+def _git(project: Project, *arguments: str) -> bytes:
+    """What git prints; nothing if there is no git, no repository or no such commit."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=project.root, capture_output=True)
+    except FileNotFoundError:
+        return b""
+    return b"" if done.returncode else done.stdout

@@ -1,0 +1,216 @@
+"""Scoring stored outputs against the baseline, and updating the baseline."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evalwiz.base.problems import EvalwizError, Problem
+from evalwiz.grading.accepted import Baseline, Entry, dated
+from evalwiz.grading.comparison import Comparison, compare, lowered, raised
+from evalwiz.grading.grade import Graded, grade
+from evalwiz.grading.registry import SCORERS
+from evalwiz.model.case import Case
+from evalwiz.model.vocabulary import STATUSES, Status
+from evalwiz.store import writing
+from evalwiz.store.baseline import baseline_bytes, read_baseline
+from evalwiz.store.outputs import Outputs
+from evalwiz.store.project import BASELINE, Project, short_path
+from evalwiz.store.stored import stray_warnings
+from evalwiz.store.suite import find_id, no_cases, required_cases, valid_cases
+from evalwiz.workflows import storing
+
+if TYPE_CHECKING:
+    from evalwiz.judge.judge import Judge, Usage
+
+
+@dataclass(frozen=True)
+class GateReport:
+    graded: list[Graded]
+    comparison: Comparison
+    strict: bool = False
+    usage: Usage | None = None
+    """What the judge cost, if there was one."""
+    warnings: list[Problem] = field(default_factory=list)
+    has_baseline: bool = True
+    skipped: list[str] = field(default_factory=list)
+    """Unsafe cases that `run` did not send to the agent."""
+    flaky: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """For cases whose repeated runs disagreed: how many passed, out of how many."""
+    is_unanswered: bool = False
+    """Whether this is a run in which the agent answered no case."""
+    is_part: bool = False
+    """Whether only some of the suite was chosen."""
+    why_empty: str = ""
+    """Why there was nothing to run, if there was not."""
+
+    @cached_property
+    def counts(self) -> dict[Status, int]:
+        found = Counter(one.status for one in self.graded)
+        return {status: found[status] for status in STATUSES}
+
+    @cached_property
+    def unjudged(self) -> set[str]:
+        """The cases on which the judge gave no verdict."""
+        asked = self.graded if self.usage else []
+        return {one.case.id for one in asked if len(one.scores) < len(one.results)}
+
+    @property
+    def strict_faults(self) -> dict[str, list[str]]:
+        """Under `--strict`, the causes of failure other than regressions, each with its cases."""
+        causes = {
+            "not in the baseline": self.comparison.not_in_baseline,
+            "improved, but not accepted": self.comparison.improved
+            + self.comparison.partly_improved,
+            "edited, but not accepted": self.comparison.changed,
+            "skipped as unsafe": self.skipped,
+        }
+        return {cause: ids for cause, ids in causes.items() if ids and self.strict}
+
+    @property
+    def exit_code(self) -> int:
+        if self.unjudged or (self.strict and not self.has_baseline):
+            return 2
+        has_new_crash = self.has_baseline and self.comparison.crashed
+        if self.comparison.regressions or has_new_crash or self.strict_faults:
+            return 1
+        return 2 if self.is_unanswered else 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+
+@dataclass(frozen=True)
+class Accepted:
+    report: GateReport
+    added: list[str]
+    raised: list[str]
+    lowered: list[str]
+    changed: list[str]
+    """Those whose edits were accepted."""
+    is_written: bool
+
+
+def gate(project: Project, *, strict: bool = False, judge: Judge | None = None) -> GateReport:
+    # The baseline is read first: `add` writes it last, so no entry is seen without its case.
+    baseline = read_baseline(project)
+    cases = required_cases(project)
+    if baseline is None:
+        raise EvalwizError(
+            f"There is no {short_path(project.root / BASELINE)} to compare with. "
+            "Record today's scores with `evalwiz accept`."
+        )
+    graded = grade_stored(project, cases, judge, baseline)
+    if judge:
+        storing.keep_verdicts(project, graded)
+    return report_on(
+        project, graded, gone_ids(baseline, cases), baseline, strict=strict, judge=judge
+    )
+
+
+def accept(
+    project: Project,
+    *,
+    lower: Sequence[str] = (),
+    judge: Judge | None = None,
+    only_golden: bool = False,
+) -> Accepted:
+    """Add entries and raise scores, then gate. Only the cases in `lower` can lose a score."""
+    if not project.root.is_dir():  # Taking the lock would create it.
+        raise no_cases(project)
+    if judge:  # It is slow, so it is heard before the lock is taken; it remembers its verdicts.
+        storing.keep_verdicts(project, grade_stored(project, required_cases(project), judge))
+    with writing.locked(project):
+        before = read_baseline(project) or {}
+        cases = valid_cases(project) if lower else required_cases(project)
+        named = {find_id(part, list(before.keys() | {c.id for c in cases})) for part in lower}
+        after = {case_id: entries for case_id, entries in before.items() if case_id not in named}
+        graded = grade_stored(project, cases, judge, after)
+        outputs = Outputs(project)
+        files: dict[Path, bytes] = {}
+        for one in graded:
+            case_id = one.case.id
+            if case_id in named:
+                after[case_id] = lowered(before.get(case_id, []), one)
+            elif one.case.kind == "golden" or not only_golden:
+                entries = before.get(case_id, [])
+                after[case_id] = raised(entries, one, judge.scorers if judge else SCORERS)
+            else:
+                continue
+            files |= storing.overdue(outputs, one, after[case_id])
+        path, data = project.root / BASELINE, baseline_bytes(after)
+        if data != writing.current(path):
+            files[path] = data
+        if files:
+            writing.write(project, files)
+    return _accepted(
+        report_on(project, graded, gone_ids(after, cases), after, judge=judge), before, after
+    )
+
+
+def grade_stored(
+    project: Project,
+    cases: list[Case],
+    judge: Judge | None = None,
+    baseline: Baseline | None = None,
+) -> list[Graded]:
+    """Grade each case on its stored output. Raises EvalwizError if a file is not an output."""
+    if baseline is None:
+        with suppress(EvalwizError):  # Only the gate needs it to be sound.
+            baseline = read_baseline(project)
+    problems: list[Problem] = []
+    outputs = []
+    for case, output in zip(cases, Outputs(project).of_each(cases, problems), strict=True):
+        entries = baseline.get(case.id, []) if baseline else []
+        outputs.append(output and dated(output, case, entries))
+    if problems:
+        raise EvalwizError(
+            "Correct these outputs, or record them again with `evalwiz run`.", problems
+        )
+    return list(judge.grade_all(cases, outputs) if judge else map(grade, cases, outputs))
+
+
+def report_on(
+    project: Project,
+    graded: list[Graded],
+    gone: Iterable[str],
+    baseline: Baseline,
+    *,
+    strict: bool = False,
+    judge: Judge | None = None,
+) -> GateReport:
+    comparison = compare(graded, gone, baseline, judge.scorers if judge else SCORERS)
+    return GateReport(
+        graded, comparison, strict, judge.usage if judge else None, stray_warnings(project)
+    )
+
+
+def gone_ids(baseline: Baseline, cases: list[Case]) -> list[str]:
+    return sorted(baseline.keys() - {case.id for case in cases})
+
+
+def _accepted(report: GateReport, before: Baseline, after: Baseline) -> Accepted:
+    added = [case_id for case_id in after if case_id not in before]
+    accepted = Accepted(report, added, [], [], [], is_written=after != before)
+    for case_id, old in before.items():
+        new = after.get(case_id, [])
+        if new == old:
+            continue
+        if _passes(new) - _passes(old) - {"given"}:
+            accepted.raised.append(case_id)
+        if not new or _passes(old) - _passes(new):
+            accepted.lowered.append(case_id)
+        if new and old[0].checks and (old[0].checks, old[0].input) != (new[0].checks, new[0].input):
+            accepted.changed.append(case_id)
+    return accepted
+
+
+def _passes(entries: list[Entry]) -> set[str]:
+    passed = {scorer for entry in entries for scorer, score in entry.scores.items() if score}
+    return passed | {entry.answer for entry in entries if entry.answer == "given"}

@@ -1,0 +1,112 @@
+"""Storing what an agent did, so that a run whose verdicts are unchanged changes nothing in git."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from evalwiz.base.jsontext import indented
+from evalwiz.base.problems import EvalwizError
+from evalwiz.grading.accepted import Entry, accepted_checks
+from evalwiz.grading.grade import Graded
+from evalwiz.grading.kept import result_of, with_result
+from evalwiz.grading.registry import expectations
+from evalwiz.grading.result import JUDGE, RUBRIC
+from evalwiz.grading.stored_forms import committed_output
+from evalwiz.model.case import Case
+from evalwiz.model.records import Output
+from evalwiz.store import writing
+from evalwiz.store.baseline import baseline_bytes, read_baseline
+from evalwiz.store.outputs import Outputs
+from evalwiz.store.project import BASELINE, Project
+
+
+def record(project: Project, one: Graded, entries: list[Entry]) -> None:
+    """Store a fresh output as the newest, and in git too if it tells git's file otherwise."""
+    outputs, newest = Outputs(project), _with_verdict(one)
+    with writing.locked(project):
+        commit = _to_commit(outputs, one.case, newest, entries)
+        files = outputs.changes(one.case, newest, commit)
+        if commit is None:
+            writing.replace(files, durable=False)
+        else:
+            writing.write(project, files, durable=False)
+
+
+def overdue(outputs: Outputs, one: Graded, entries: list[Entry]) -> dict[Path, bytes]:
+    """The files that let a fresh checkout grade a run's output as it is graded here.
+
+    Git's file can fall behind when a check is added after the run.
+    """
+    if one.output is None or "input_digest" not in one.output or not outputs.has_newest(one.case):
+        return {}
+    newest = _with_verdict(one)
+    commit = _to_commit(outputs, one.case, newest, entries)
+    return {} if commit is None else outputs.changes(one.case, newest, commit)
+
+
+def keep_verdicts(project: Project, graded: list[Graded]) -> None:
+    """Note the judge's verdicts on stored outputs, out of git, for every later command to see."""
+    outputs = Outputs(project)
+    judged = [one for one in graded if one.output and _with_verdict(one) is not one.output]
+    # A read-only checkout can still be judged.
+    with suppress(EvalwizError, OSError), writing.locked(project):
+        for one in judged:
+            if _answer(outputs.of(one.case)) == _answer(one.output):  # No run came between.
+                writing.replace(outputs.changes(one.case, _with_verdict(one), None), durable=False)
+
+
+def before_edit(project: Project, old: Case, new: Case) -> dict[Path, bytes]:
+    """The files that say what the case was, where only its record says so now."""
+    files: dict[Path, bytes] = {}
+    outputs, is_dated = Outputs(project), False
+    with suppress(EvalwizError):  # The gate reports a damaged file, which is no bar to an edit.
+        output = outputs.recorded(old.id)
+        if output and "input_digest" not in output and old.input_digest != new.input_digest:
+            output["input_digest"], is_dated = old.input_digest, True
+            files[outputs.path(old.id)] = indented(output)
+    with suppress(EvalwizError):
+        baseline = read_baseline(project) or {}
+        entries = [entry.of_case(old) for entry in baseline.get(old.id, [])]
+        if is_dated:
+            entries = [replace(entry, output="") for entry in entries]
+        if entries != baseline.get(old.id, []):
+            files[project.root / BASELINE] = baseline_bytes(baseline | {old.id: entries})
+    return files
+
+
+def _with_verdict(one: Graded) -> Output:
+    assert one.output is not None
+    if one.no_answer or JUDGE not in one.results:
+        return one.output
+    return with_result(one.output, RUBRIC, one.case.rubric, one.results[JUDGE], one.case)
+
+
+def _answer(output: Output | None) -> object:
+    return output and [output.get(key) for key in ("text", "tool_calls", "error")]
+
+
+def _to_commit(outputs: Outputs, case: Case, newest: Output, entries: list[Entry]) -> Output | None:
+    try:
+        old = outputs.recorded(case.id)
+    except EvalwizError:
+        old = None
+    if old is not None and _same_verdicts(case, old, newest, entries):
+        return None
+    return committed_output(case, newest, accepted_checks(entries))
+
+
+def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -> bool:
+    for key in ("input_digest", "regression"):
+        if old.get(key) != new.get(key):
+            return False
+    if "error" in old or "error" in new:
+        return "error" in old and "error" in new
+    for checks in (expectations(case), *accepted_checks(entries)):
+        for check, wanted in checks.items():
+            before, now = (result_of(check, wanted, output, case) for output in (old, new))
+            if check == RUBRIC and now and not before:  # The baseline may hold the earlier verdict.
+                if not any(e.scores.get(JUDGE) == (now.state == "pass") for e in entries):
+                    return False
+            elif (now or check != RUBRIC) and (before and before.state) != (now and now.state):
+                return False
+    return True
