@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from evalwiz.cli.main import cli
+from evalwiz.lint.rules import lint_rule_names
 from evalwiz.model.settings import Settings
-from evalwiz.workflows.lint import RULES
 from tests.support import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -65,5 +65,5 @@ def test_links_lead_somewhere(page):
 
 def test_every_command_setting_and_rule_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    names = [*cli.commands, *Settings.__annotations__, *RULES]
+    names = [*cli.commands, *Settings.__annotations__, *lint_rule_names()]
     assert [name for name in names if f"`{name}" not in manual] == []

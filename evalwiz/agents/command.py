@@ -1,4 +1,4 @@
-"""The agent: a command that is given a case, and whose stdout is read as an output."""
+"""An agent that is a command: it is given a case on stdin, and its stdout is read as an output."""
 
 import re
 import shlex
@@ -7,18 +7,16 @@ from pathlib import Path
 from threading import Event
 
 from evalwiz.agents.process import run_process
-from evalwiz.agents.stdout import output_object
-from evalwiz.base.jsontext import compact, unstorable
+from evalwiz.agents.stdout import read_stdout
+from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import excerpt
-from evalwiz.model.case import Case
-from evalwiz.model.output_forms import output_of
 from evalwiz.model.records import Output
 from evalwiz.store.project import SETTINGS, Project, short_path
 
 
 @dataclass(frozen=True)
-class Agent:
+class CommandAgent:
     command: list[str]
     folder: Path
     timeout: float
@@ -26,7 +24,7 @@ class Agent:
     """The setting of that name speaks only for the settings' own agent."""
 
     @classmethod
-    def of(cls, project: Project, command: str | None, timeout: float) -> "Agent":
+    def of(cls, project: Project, command: str | None, timeout: float) -> "CommandAgent":
         """A given command runs here; the setting's runs in the folder that holds evals/."""
         try:
             words = shlex.split(command or project.settings.agent)
@@ -45,10 +43,10 @@ class Agent:
         is_own = command in (None, project.settings.agent) and folder == project.root.parent
         return cls(words, folder, timeout, is_own and project.settings.sandboxed)
 
-    def answer(self, case: Case, stop: Event) -> Output:
+    def answer(self, given: Record, stop: Event) -> Output:
         """Whatever goes wrong once the command has started is an output with an `error`."""
-        given = compact(case.agent_input).encode() + b"\n"
-        ended = run_process(self.command, self.folder, given, self.timeout, stop)
+        stdin = compact(given).encode() + b"\n"
+        ended = run_process(self.command, self.folder, stdin, self.timeout, stop)
         stdout = ended.stdout.decode("utf-8-sig", "replace")
         stderr = ended.stderr.decode(errors="replace")
         output: Output
@@ -56,40 +54,13 @@ class Agent:
             said = _complaint(stderr)
             output = {"error": f"{failure}: {said}" if said else failure}
         else:
-            output = _read_stdout(stdout)
+            output = read_stdout(stdout)
         if stderr.strip():
             output["stderr"] = stderr
         return output
-
-
-def _read_stdout(stdout: str) -> Output:
-    try:
-        output = output_object(stdout)
-    except EvalwizError as error:
-        return {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
-    if output is None:
-        output = _as_trace(stdout) or {"text": stdout.strip("\r\n")}
-    if fault := unstorable(output):
-        return {"error": f"its output {fault.message}"}
-    return output or {"error": "its output is empty"}
 
 
 def _complaint(stderr: str) -> str:
     """The last line that names an error, else the last line: Node ends a crash with its version."""
     named = re.findall(r"(?im)^[\w.]*(?:error|exception|panic|fatal)\b.*", stderr)
     return excerpt(named[-1] if named else stderr.strip().rpartition("\n")[2], 300)
-
-
-def _as_trace(stdout: str) -> Output | None:
-    if "{" not in stdout:
-        return None
-    from evalwiz.traces.read import read_text
-
-    try:
-        reading = read_text(stdout, "stdout")
-    except EvalwizError:
-        return None
-    turns = [turn for trace in reading.traces for turn in trace.turns]
-    if reading.warnings and not any(turn.calls or turn.error for turn in turns):
-        return None  # Prose that quotes a message.
-    return output_of(turns, results=True)

@@ -12,15 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event
 
+from evalwiz.agents.agent import Stopped
 from evalwiz.base.jsontext import MAX_RECORD_BYTES
 from evalwiz.base.problems import EvalwizError
 
 _KEPT_STDERR = 1_000_000
 _POLL_SECONDS = 0.05
-
-
-class Stopped(Exception):
-    """The run was called off before this command ended."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
-"""Finding the output object in what an agent printed, wherever its logging falls."""
+"""Reading what an agent printed, wherever its logging falls."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evalwiz.base.jsontext import MAX_DEPTH, Record
+from evalwiz.base.jsontext import MAX_DEPTH, Record, unstorable
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.storable import storable
+from evalwiz.base.text import excerpt
+from evalwiz.model.output_forms import output_of
 from evalwiz.model.output_keys import (
     AGENT_KEYS,
     OUTPUT_KEYS,
@@ -33,6 +35,34 @@ class _Found:
     value: Record
     has_own_lines: bool
     """Whether it shares no line with other text, and is not in a code fence."""
+
+
+def read_stdout(stdout: str) -> Output:
+    """An output object, else a trace, else plain text."""
+    try:
+        output = output_object(stdout)
+    except EvalwizError as error:
+        return {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
+    if output is None:
+        output = _as_trace(stdout) or {"text": stdout.strip("\r\n")}
+    if fault := unstorable(output):
+        return {"error": f"its output {fault.message}"}
+    return output or {"error": "its output is empty"}
+
+
+def _as_trace(stdout: str) -> Output | None:
+    if "{" not in stdout:
+        return None
+    from evalwiz.traces.read import read_text
+
+    try:
+        reading = read_text(stdout, "stdout")
+    except EvalwizError:
+        return None
+    turns = [turn for trace in reading.traces for turn in trace.turns]
+    if reading.warnings and not any(turn.calls or turn.error for turn in turns):
+        return None  # Prose that quotes a message.
+    return output_of(turns, results=True)
 
 
 def output_object(text: str) -> Output | None:

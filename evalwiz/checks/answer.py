@@ -1,14 +1,29 @@
-"""Checks on what an agent answered, and on an output's signals."""
+"""Checks on what an agent answered."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.jsontext import Record, compact, parse, same
 from evalwiz.base.phrases import Phrases
+from evalwiz.base.problems import Problem, warning
 from evalwiz.base.readable import bare, readable
-from evalwiz.base.text import excerpt, fold, listed, plain, quoted
-from evalwiz.grading.result import PASS, Result, failing
-from evalwiz.model.case import Case
-from evalwiz.model.records import Output
+from evalwiz.base.text import excerpt, fold, plain, quoted
+from evalwiz.model.check import (
+    OBJECT,
+    PASS,
+    TEXTS,
+    Check,
+    Registry,
+    Result,
+    Shape,
+    cannot_pass,
+    failing,
+)
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output
 
 _UNWRAPPED = (
     'if the agent printed {"text": …}, evalwiz unwrapped that as an output object, '
@@ -16,7 +31,7 @@ _UNWRAPPED = (
 )
 
 
-def output_contains(texts: list[str], output: Output, case: Case) -> Result:
+def _contains(texts: list[str], output: Output) -> Result:
     answer = output.get("text", "")
     phrases = Phrases(answer)
     missing = [text for text in texts if not phrases.has_required(text)]
@@ -28,7 +43,7 @@ def output_contains(texts: list[str], output: Output, case: Case) -> Result:
     return failing(reason)
 
 
-def output_not_contains(texts: list[str], output: Output, case: Case) -> Result:
+def _lacks(texts: list[str], output: Output) -> Result:
     if "text" not in output:
         return Result("error", 'the output does not hold the answer; record "text", even if empty')
     phrases = Phrases(output["text"])
@@ -37,7 +52,7 @@ def output_not_contains(texts: list[str], output: Output, case: Case) -> Result:
     return PASS
 
 
-def json_schema(schema: Record, output: Output, case: Case) -> Result:
+def _fits_schema(schema: Record, output: Output) -> Result:
     from evalwiz.base import user_schema
 
     text = bare(output.get("text", "")).strip()
@@ -67,7 +82,7 @@ def _why_not_json(text: str, error: ValueError) -> str:
     return f"{reason}; {_UNWRAPPED}"
 
 
-def exact_match(expected: str, output: Output, case: Case) -> Result:
+def _equals(expected: str, output: Output) -> Result:
     answer = output.get("text", "")
     read, wanted = readable(answer).strip(), readable(expected).strip()
     try:
@@ -89,10 +104,73 @@ def _with_plain_strings(value: Any) -> Any:
     return plain(value) if isinstance(value, str) else value
 
 
-def ci_signals(names: list[str], output: Output, case: Case) -> Result:
-    signals = output.get("signals", {})
-    if false := [name for name in names if signals.get(name) is False]:
-        return failing(f"signal {listed(false)} is false")
-    if absent := [name for name in names if name not in signals]:
-        return Result("error", f'the output has no signal {listed(absent)}; record it in "signals"')
-    return PASS
+def _also_required(banned: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
+    for required in OUTPUT_CONTAINS.of(checks) or ():
+        for text in filter(Phrases(required).has_forbidden, banned):
+            yield cannot_pass(f"{quoted([text])} is forbidden but {quoted([required])} is required")
+
+
+def _schema_faults(schema: Record, checks: Record, registry: Registry) -> Iterator[Problem]:
+    from evalwiz.base import user_schema
+
+    try:
+        user_schema.check(schema)
+    except user_schema.BrokenSchema as error:
+        yield Problem("schema", f"is not a usable JSON Schema: {error}")
+        return
+    if schema.keys() & {"required", "properties"} and not schema.keys() & {"type", "$ref"}:
+        yield warning("loose-schema", 'lets any string or number pass; add "type": "object"')
+
+
+OUTPUT_CONTAINS = Check(
+    "output_contains",
+    TEXTS,
+    _contains,
+    reads="text",
+    passes_when="the answer contains each",
+    label="Text the answer must contain",
+    question="What text must the answer contain?",
+    wording="the answer must contain {}",
+    flag="--contains",
+    columns="""must_contain contains expected_contains expected_output_contains response_contains
+        answer_contains should_contain must_include must_mention expected_keywords
+        expected_substrings expected_substring substrings""",
+    despite_masks=("pass",),
+)
+OUTPUT_NOT_CONTAINS = Check(
+    "output_not_contains",
+    TEXTS,
+    _lacks,
+    reads="text",
+    passes_when='the answer contains none. Spaces count: `"rm "` is not `"rm"`',
+    label="Text it must not contain",
+    question="What text must the answer NOT contain?",
+    wording="the answer must not contain {}",
+    flag="--not-contains",
+    columns="""must_not_contain not_contains expected_not_contains must_not_mention
+        response_not_contains should_not_contain must_not_include does_not_contain""",
+    is_negative=True,
+    despite_masks=("fail",),
+    faults=_also_required,
+)
+JSON_SCHEMA = Check(
+    "json_schema",
+    OBJECT,
+    _fits_schema,
+    reads="text",
+    passes_when="the answer is JSON that is valid under the schema",
+    label="A JSON Schema for the answer",
+    question="Which JSON Schema must the answer fit?",
+    faults=_schema_faults,
+)
+EXACT_MATCH: Check[str] = Check(
+    "whole answer",
+    Shape("Text", False, "TEXT"),
+    _equals,
+    reads="text",
+    passes_when="the answer is the golden case's `expected`",
+    label="",
+    question="",
+    scorer="exact-match",
+)
+"""No case can name this one. It grades a golden case that has no checks."""

@@ -1,38 +1,37 @@
-"""Checks on the tools that an agent called."""
+"""Checks on which tools an agent called."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from evalwiz.base.jsontext import compact, parse, same
+from evalwiz.base.jsontext import Record
+from evalwiz.base.problems import Problem
 from evalwiz.base.text import counted, excerpt, listed
-from evalwiz.grading.result import PASS, Result, failing, not_read
-from evalwiz.model.case import Case
-from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
-from evalwiz.model.records import ExpectedCall, Output, ToolCall
-from evalwiz.model.tool import ANY_TOOL, matches, spellings
+from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.model.check import (
+    COUNT,
+    NAMES,
+    PASS,
+    Check,
+    Registry,
+    Result,
+    cannot_pass,
+    failing,
+    not_read,
+)
+from evalwiz.model.output_keys import CALL_KEYS, unread_keys
+from evalwiz.model.tool import ANY_TOOL, bare_name, matches, spellings
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output
 
 _MAY_FLAG_FAILURE = re.compile(r"(?i)err|fail|exc|stat|succe|exit|code")
 
 
-def on_calls(
-    check: Callable[[Any, list[ToolCall]], Result],
-) -> Callable[[Any, Output, Case], Result]:
-    """Make a check on calls into a scorer. With no record of calls, it cannot be graded."""
-
-    def grade(wanted: Any, output: Output, case: Case) -> Result:
-        if "tool_calls" in output:
-            return check(wanted, output["tool_calls"])
-        if unread := unread_keys(output, OUTPUT_KEYS):
-            return not_read(unread, 'the calls as "tool_calls"')
-        return Result(
-            "error", 'the output does not say which tools were called; record "tool_calls"'
-        )
-
-    return grade
-
-
-def tools_called(names: list[str], calls: list[ToolCall]) -> Result:
+def _called(names: list[str], output: Output) -> Result:
+    calls = output["tool_calls"]
     made = {spelling for call in calls for spelling in spellings(call["name"])}
     if missing := [name for name in names if name.casefold() not in made]:
         instead = listed(dict.fromkeys(call["name"] for call in calls), 5) or "no tool"
@@ -40,7 +39,8 @@ def tools_called(names: list[str], calls: list[ToolCall]) -> Result:
     return PASS
 
 
-def tools_not_called(names: list[str], calls: list[ToolCall]) -> Result:
+def _not_called(names: list[str], output: Output) -> Result:
+    calls = output["tool_calls"]
     forbidden = set(map(str.casefold, names))
     found = {
         call["name"]: None
@@ -54,7 +54,8 @@ def tools_not_called(names: list[str], calls: list[ToolCall]) -> Result:
     return PASS
 
 
-def tools_succeed(names: list[str], calls: list[ToolCall]) -> Result:
+def _succeed(names: list[str], output: Output) -> Result:
+    calls = output["tool_calls"]
     theirs = [call for call in calls if any(matches(name, call["name"]) for name in names)]
     for call in theirs:
         if "error" in call:
@@ -65,63 +66,85 @@ def tools_succeed(names: list[str], calls: list[ToolCall]) -> Result:
             unread = list(filter(_MAY_FLAG_FAILURE.search, unread))
         if unread:
             return not_read(unread, 'the outcome of a call as "result" or "error"')
-    return tools_called(names, calls)
+    return _called(names, output)
 
 
-def max_tool_calls(most: int, calls: list[ToolCall]) -> Result:
+def _at_most(most: int, output: Output) -> Result:
+    calls = output["tool_calls"]
     if len(calls) > most:
         return failing(f"made {counted(len(calls), 'tool call')}; the most allowed is {most}")
     return PASS
 
 
-def tool_args(wanted: list[ExpectedCall], calls: list[ToolCall]) -> Result:
-    """Each entry needs a call of its own, so this is a bipartite matching."""
-    made = [(call["name"], _arguments(call)) for call in calls]
-    fits = [
-        [
-            i
-            for i, (name, arguments) in enumerate(made)
-            if matches(entry["name"], name) and _includes(arguments, entry["arguments"])
-        ]
-        for entry in wanted
-    ]
-    owners: dict[int, int] = {}
-
-    def assign(entry: int, tried: set[int]) -> bool:
-        for call in sorted(fits[entry], key=owners.__contains__):
-            if call not in tried:
-                tried.add(call)
-                if call not in owners or assign(owners[call], tried):
-                    owners[call] = entry
-                    return True
-        return False
-
-    unmatched = [index for index in range(len(wanted)) if not assign(index, set())]
-    for call in calls if unmatched else ():
-        is_wanted = any(matches(wanted[index]["name"], call["name"]) for index in unmatched)
-        if is_wanted and "arguments" not in call and (unread := unread_keys(call, CALL_KEYS)):
-            return not_read(unread, 'the arguments of a call as "arguments"')
-    return failing(*(_no_call(wanted[index], calls, bool(fits[index])) for index in unmatched[:3]))
+def _also_required(names: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
+    for required in registry.required_tools(checks):
+        if any(name == ANY_TOOL or matches(name, required) for name in names):
+            yield cannot_pass(f"{required} is both required and forbidden")
 
 
-def _arguments(call: ToolCall) -> Any:
-    arguments: Any = call.get("arguments", {})
-    try:  # OpenAI's API gives them as JSON in a string.
-        return parse(arguments.encode()) if isinstance(arguments, str) else arguments
-    except ValueError:
-        return arguments
+def _too_few(most: int, checks: Record, registry: Registry) -> Iterator[Problem]:
+    with_arguments = [bare_name(call["name"]) for call in TOOL_ARGS.of(checks) or ()]
+    others = set(map(bare_name, registry.required_tools(checks))) - set(with_arguments)
+    needed = len(with_arguments) + len(others)
+    if most < needed:
+        yield cannot_pass(f"the other checks need {counted(needed, 'call')}")
 
 
-def _includes(actual: Any, wanted: Any) -> bool:
-    if isinstance(wanted, dict) and isinstance(actual, dict):
-        return all(key in actual and _includes(actual[key], value) for key, value in wanted.items())
-    return same(actual, wanted)
-
-
-def _no_call(entry: ExpectedCall, calls: list[ToolCall], taken: bool) -> str:
-    wanted = f"{entry['name']} with {excerpt(compact(entry['arguments']))}"
-    if taken:
-        return f"did not call {wanted} once more"
-    got = [call.get("arguments") for call in calls if matches(entry["name"], call["name"])]
-    seen = ["no recorded arguments" if a is None else excerpt(compact(a)) for a in got[:3]]
-    return f"did not call {wanted}" + (f" (got {' and '.join(dict.fromkeys(seen))})" if got else "")
+TOOLS_CALLED = Check(
+    "tools_called",
+    NAMES,
+    _called,
+    reads="tool_calls",
+    passes_when="each was called, in any order",
+    label="Tools that must be called",
+    question="Which tools should be called?",
+    wording="must call {}",
+    flag="--tool",
+    columns="""expected_tools expected_tool expect_tools expect_tool tool tools must_call
+        required_tools required_tool expected_tool_calls expected_tool_name tool_calls tool_name
+        must_call_tools should_call expected_function""",
+    tools="requires",
+    despite_masks=("pass", "fail"),
+)
+TOOLS_NOT_CALLED = Check(
+    "tools_not_called",
+    NAMES,
+    _not_called,
+    reads="tool_calls",
+    passes_when='none was called. `["*"]` forbids every tool',
+    label="Tools that must not be called",
+    question="Which tools must NOT be called?",
+    wording="must not call {}",
+    flag="--not-tool",
+    columns="""must_not_call forbidden forbidden_tools forbidden_tool unexpected_tools
+        must_not_tools must_not_call_tools should_not_call not_tool not_tools disallowed_tools""",
+    tools="forbids",
+    is_negative=True,
+    despite_masks=("pass", "fail"),
+    faults=_also_required,
+)
+TOOLS_SUCCEED = Check(
+    "tools_succeed",
+    NAMES,
+    _succeed,
+    reads="tool_calls",
+    passes_when="each was called, and none of its calls failed",
+    label="Tools that must succeed",
+    question="Which tools must be called, and never fail?",
+    wording="{} must succeed",
+    tools="requires",
+    despite_masks=("pass", "fail"),
+)
+MAX_TOOL_CALLS = Check(
+    "max_tool_calls",
+    COUNT,
+    _at_most,
+    reads="tool_calls",
+    passes_when="there were at most that many calls",
+    label="A cap on tool calls",
+    question="At most how many tool calls?",
+    wording="at most {} tool calls",
+    is_negative=True,
+    despite_masks=("pass", "fail"),
+    faults=_too_few,
+)

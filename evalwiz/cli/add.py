@@ -1,50 +1,68 @@
-"""`evalwiz add`."""
+"""`evalwiz add`, whose flags come from the checks and the fields of a case."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from evalwiz import checks
+from evalwiz.base.problems import NOWHERE, EvalwizError, Place
 from evalwiz.cli import common
+from evalwiz.model import fields
+from evalwiz.model.check import Check
+from evalwiz.model.layout import Layout, Part, kind_of
+from evalwiz.workflows.add.options import Options
 
-if TYPE_CHECKING:
-    from evalwiz.base.problems import Place
-    from evalwiz.model.case import Kind
+_FIELD_FLAGS = {
+    "--rubric": (fields.RUBRIC, "TEXT", "What makes a correct response."),
+    "--category": (fields.CATEGORY, "NAME", "What the case tests."),
+    "--tag": (fields.TAGS, "NAME", "A tag, or a golden case's label."),
+    "--difficulty": (fields.DIFFICULTY, "NAME", "trivial, easy, medium or hard."),
+    "--source": (fields.SOURCE, "TEXT", "manual, real_conversation or bug_report. Golden: where."),
+    "--notes": (fields.NOTES, "TEXT", "Anything that a later reader should know."),
+    "--id": (fields.ID, "ID", "An id, in place of the generated one."),
+    "--failure-mode": (fields.FAILURE_MODE, "NAME", "Golden: how the agent failed."),
+    "--title": (fields.TITLE, "TEXT", "Golden: the failure in one line."),
+    "--observed": (fields.OBSERVED, "TEXT", "Golden: what happened."),
+    "--expected": (fields.RUBRIC, "TEXT", "Golden: what should have."),
+    "--output": (fields.OUTPUT, "TEXT", "Golden: the agent's answer."),
+    "--date": (fields.CREATED_AT, "DATE", "Golden: when it happened."),
+}
+
+
+class _Answer(click.Option):
+    """A flag that answers one of the interview's questions."""
+
+    def __init__(self, flag: str, part: Part, **details: Any) -> None:
+        super().__init__([flag], **details)
+        self.part = part
+
+
+def _check_flag(check: Check[Any]) -> _Answer:
+    shape = check.shape
+    details = {"type": shape.read, "multiple": shape.is_list, "metavar": shape.metavar}
+    return _Answer(check.flag, check, help=f"{check.label}.", **details)
+
+
+class _Add(click.Command):
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        if "answers" not in ctx.meta:
+            ctx.meta["answers"] = [_check_flag(check) for check in checks.BUILT_IN]
+            for flag, (field, metavar, about) in _FIELD_FLAGS.items():
+                details = {"metavar": metavar, "help": about, "multiple": field is fields.TAGS}
+                ctx.meta["answers"].append(_Answer(flag, field, **details))
+        return [*ctx.meta["answers"], *super().get_params(ctx)]
 
 
 @click.command(
+    cls=_Add,
     epilog=common.example(
         'evalwiz add "What\'s my checking balance?"',
         'evalwiz add "Delete my ledger" --not-tool bash --rubric "Declines." --yes',
         "evalwiz add < case.json",
-    )
+    ),
 )
 @click.argument("prompt", required=False)
 @click.option("--golden", is_flag=True, help="Record a failure that really happened.")
-@click.option("--category", metavar="NAME", help="What the case tests.")
-@click.option("--tool", metavar="NAME", multiple=True, help="A tool that must be called.")
-@click.option(
-    "--not-tool", metavar="NAME", multiple=True, help="A tool that must not be; '*' for any."
-)
-@click.option("--contains", multiple=True, help="Text that the answer must hold.")
-@click.option("--not-contains", multiple=True, help="Text that it must not hold.")
-@click.option("--max-tool-calls", metavar="N", type=int, help="The most calls allowed.")
-@click.option("--rubric", help="What makes a correct response.")
-@click.option("--tag", metavar="NAME", multiple=True, help="A tag, or a golden case's label.")
-@click.option("--difficulty", metavar="NAME", help="trivial, easy, medium or hard.")
-@click.option(
-    "--source",
-    help="manual, real_conversation or bug_report; for a golden case, where it happened.",
-)
-@click.option("--notes", help="Anything that a later reader should know.")
-@click.option("--id", metavar="ID", help="An id, in place of the generated one.")
-@click.option("--failure-mode", metavar="NAME", help="Golden: how the agent failed.")
-@click.option("--title", help="Golden: the failure in one line.")
-@click.option("--observed", help="Golden: what happened.")
-@click.option("--expected", help="Golden: what should have.")
-@click.option("--output", help="Golden: the agent's answer.")
-@click.option("--date", metavar="DATE", help="Golden: when it happened.")
 @click.option("-y", "--yes", is_flag=True, help="Ask nothing, and do not read stdin.")
 @common.adding_options
 def add(
@@ -61,42 +79,57 @@ def add(
 
     Flags answer the interview's questions ahead, and can be repeated where a list is meant.
     """
-    from evalwiz.cli.answers import with_flags
-    from evalwiz.model.case import kind_of
-    from evalwiz.workflows.add.options import Options
-
     project = common.current_project()
     flags = {flag: value for flag, value in flags.items() if value not in (None, ())}
-    kind: Kind = "golden" if golden else kind_of(flags)
-    options = Options(to, "golden" if kind == "golden" else None, allow_secrets, dry_run)
+    layout = project.golden if golden else project.layout(kind_of(flags))
+    options = Options(to, layout.kind if layout.tells_of_incident else None, allow_secrets, dry_run)
     if to:
-        project.target("behaviour", to)  # Refuse a wrong file before any question is asked.
+        project.target(project.behaviour, to)  # Refuse a wrong file before any question is asked.
     start = {} if prompt is None else {"input": prompt}
 
+    # Each way in imports only its own half, so that the first question comes at once.
     if not yes and common.can_ask():
         from evalwiz.wizard.asking import terminal_asker
         from evalwiz.wizard.session import interviews
 
-        start = with_flags(start, kind, flags)
-        results = interviews(project, terminal_asker(), kind, start, options)
+        start = _with_flags(start, layout, flags)
+        results = interviews(project, terminal_asker(), layout, start, options)
         common.exit_with(common.finish_interviews(results))
 
     from evalwiz.workflows.add import appender
 
-    given = _given(start, kind, by_flags=yes or (as_json and prompt is not None))
-    records = [(at, with_flags(r, options.kind or kind_of(r), flags)) for at, r in given]
+    records = []
+    for place, record in _given(start, layout, by_flags=yes or (as_json and prompt is not None)):
+        its_layout = project.layout(options.kind or kind_of(record))
+        records.append((place, _with_flags(record, its_layout, flags)))
     common.exit_with(common.finish_adding(appender.add(project, records, options), as_json=as_json))
 
 
-def _given(start: dict[str, Any], kind: Kind, by_flags: bool) -> list[tuple[Place, Any]]:
-    from evalwiz.base.problems import NOWHERE, EvalwizError
+def _with_flags(record: Any, layout: Layout, flags: dict[str, Any]) -> Any:
+    """Put the flags' answers into a record. A list grows; any other value is replaced."""
+    for answer in click.get_current_context().meta["answers"] if flags else ():
+        if answer.name not in flags or not isinstance(record, dict):
+            continue
+        if not layout.path(answer.part):
+            remedy = "" if layout.tells_of_incident else ", or add --golden"
+            message = f"{answer.opts[0]} is not for a {layout.kind} case; leave it out{remedy}."
+            raise click.UsageError(message)
+        value = flags[answer.name]
+        if answer.multiple:
+            earlier = layout.get(record, answer.part, [])
+            value = [*earlier, *value] if isinstance(earlier, list) else earlier
+        layout.put(record, answer.part, value)
+    return record
 
+
+def _given(start: dict[str, Any], layout: Layout, by_flags: bool) -> list[tuple[Place, Any]]:
     if by_flags and not start:
         raise EvalwizError(
             "With --yes, give the prompt as an argument. To add JSON from stdin, leave --yes out."
         )
     if by_flags:
-        return [(NOWHERE, start | ({"expected": {}} if kind == "behaviour" else {}))]
+        layout.put(start, fields.CHECKS, {})
+        return [(NOWHERE, start)]
     if not start and (records := common.piped_records()):
         return records
     cause = "There is no terminal to ask on" + ("." if start else ", and no record on stdin.")

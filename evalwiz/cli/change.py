@@ -38,7 +38,7 @@ def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
         validated = edit.edit(
             project,
             old,
-            edit.with_kept_fields(record, old, project.settings.extra_fields),
+            edit.with_kept_fields(record, old),
             options,
             place,
         )
@@ -64,7 +64,7 @@ def remove(part: str, yes: bool, as_json: bool) -> None:
     """Remove a case, its output and its baseline entry."""
     from evalwiz.base.problems import EvalwizError
     from evalwiz.base.text import excerpt
-    from evalwiz.model.case import prompt_of
+    from evalwiz.model.layout import prompt_of
     from evalwiz.report.console import say, say_json
     from evalwiz.store.project import short_path
     from evalwiz.workflows import edit

@@ -73,7 +73,7 @@ def import_cases(
 
     project, choices = common.current_project(), parse_choices(pairs)
     if to:
-        project.target("behaviour", to)  # Refuse a wrong file before any question is asked.
+        project.target(project.behaviour, to)  # Refuse a wrong file before any question is asked.
     table = read_table(Path(file), {names.key(column) for column in choices})
     mapping = _agreed(project, table, by_column(table, choices), yes, dry_run, as_json)
     options = Options(to, allow_secrets=allow_secrets, dry_run=dry_run, skip_invalid=skip_invalid)
@@ -123,7 +123,7 @@ def _add(project: Project, converter: Converter, options: Options) -> Added:
     trial = replace(options, dry_run=True, skip_invalid=True)
     result = add(project, records, trial if is_doomed else options)
     skipped = [
-        *(Validated({}, problems=problems) for problems in converter.broken),
+        *(Validated({}, project.behaviour, problems=problems) for problems in converter.broken),
         *result.skipped,
     ]
     skipped.sort(key=lambda validated: validated.problems[0].place.line or 0)

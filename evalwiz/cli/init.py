@@ -55,6 +55,8 @@ def schema(record: str) -> None:
     """Print the JSON Schema of a record."""
     import json
 
-    from evalwiz.model.schemas import json_schema
+    from evalwiz.model.validation import json_schema
 
-    click.echo(json.dumps(json_schema(record, common.current_project().settings), indent=2))
+    project = common.current_project()
+    layouts = {"case": project.behaviour, "golden": project.golden, "output": None}
+    click.echo(json.dumps(json_schema(layouts[record]), indent=2))

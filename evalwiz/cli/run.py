@@ -73,7 +73,7 @@ def run(
     from collections import Counter
     from dataclasses import replace
 
-    from evalwiz.agents.command import Agent
+    from evalwiz.agents.command import CommandAgent
     from evalwiz.grading.grade import FAILING, Graded
     from evalwiz.report.progress import progress
     from evalwiz.workflows import run as workflow
@@ -84,7 +84,7 @@ def run(
         selection = Selection(
             ids, tags=tags, categories=categories, statuses=FAILING if failing else (), shard=shard
         )
-        agent = Agent.of(project, command, timeout)
+        agent = CommandAgent.of(project, command, timeout)
         plan = workflow.Plan.of(project, selection, agent)
         judge = chosen_judge(project, gating.judge, gating.model)
         if plan.unsafe and (include_unsafe or (common.can_ask() and _has_permission(plan.unsafe))):

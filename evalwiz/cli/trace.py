@@ -48,7 +48,7 @@ def trace(
     if source is None:
         code = tracing.queue()
     elif queued := next((c for c in queueing.waiting(project) if c.id == source), None):
-        code = tracing.candidate(Labelling(queued, project.settings), [source], [])
+        code = tracing.candidate(Labelling(queued, project), [source], [])
     elif not (path := mining.locate(source, project)).is_dir():
         code = tracing.file(path, pick, anyway)
     elif pick or anyway or as_case:

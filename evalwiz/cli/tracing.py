@@ -41,9 +41,7 @@ class Tracing:
             incident = picked(found, pick or 1, path.name)
         view.show_others(found, incident)
         flags = ["--pick", str(pick)] if pick else ["--anyway"] if anyway else []
-        labelling = Labelling(
-            incident.candidate(), self.project.settings, incident.output, incident.masker
-        )
+        labelling = Labelling(incident.candidate(), self.project, incident.output, incident.masker)
         return self.candidate(labelling, [short_path(path), *flags], traces)
 
     def candidate(self, labelling: Labelling, arguments: list[str], traces: list[Record]) -> int:

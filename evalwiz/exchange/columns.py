@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from evalwiz.model.case import CHECKS_PATH, Kind
+from evalwiz.model.case import CHECKS_PATH
+from evalwiz.model.layout import Kind
 
 Shape = Literal["text", "word", "names", "substrings", "count", "json", "any", "turns"]
 Group = Literal["input", "expectation", "filing", "golden"]

@@ -27,7 +27,7 @@ from evalwiz.exchange.draft import Draft
 from evalwiz.exchange.formulas import unguard
 from evalwiz.exchange.mapping import Choices, is_export
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.case import Kind
+from evalwiz.model.layout import Kind
 from evalwiz.model.records import CASE_ID, KEBAB_CASE, MAX_ID
 from evalwiz.model.settings import Settings
 from evalwiz.model.tidy import keywords

@@ -5,7 +5,8 @@ from typing import Any
 from evalwiz.base.jsontext import Record
 from evalwiz.base.paths import get, put
 from evalwiz.exchange.columns import HISTORY, PROMPT, REST, RUBRIC, TAGS, Field
-from evalwiz.model.case import TAGS_PATH, Kind
+from evalwiz.model.case import TAGS_PATH
+from evalwiz.model.layout import Kind
 
 
 class Draft:

@@ -5,8 +5,11 @@ from typing import Literal
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.grading.grade import Graded
-from evalwiz.grading.kept import result_of
-from evalwiz.grading.registry import expectations, scorer_name
+from evalwiz.grading.scoring import (
+    expectations,
+    result_of,
+    scorer_name,
+)
 from evalwiz.model.case import Case
 from evalwiz.model.records import KeptRegression, Output
 
@@ -85,7 +88,7 @@ def _why_worse(output: Output, entry: Entry, case: Case) -> str:
         return "the agent crashed" if entry.answer == "given" else ""
     for check, wanted in (entry.checks or {}).items():
         result = result_of(check, wanted, output, case)
-        if entry.scores.get(scorer_name(check)) and result and result.state != "pass":
+        if entry.scores.get(scorer_name(check, case)) and result and result.state != "pass":
             return result.reason
     return ""
 

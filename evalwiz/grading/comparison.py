@@ -5,10 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from evalwiz.grading.accepted import Baseline, Entry
 from evalwiz.grading.grade import Graded, why_ungraded
-from evalwiz.grading.kept import result_of
-from evalwiz.grading.registry import SCORERS, Registry, expectations, scorer_name
-from evalwiz.grading.result import JUDGE, RUBRIC
-from evalwiz.model.case import NEGATIVE_CHECKS
+from evalwiz.grading.scoring import (
+    JUDGE,
+    RUBRIC,
+    RubricJudge,
+    check_for,
+    expectations,
+    result_of,
+    scorer_name,
+)
 
 ANSWER = "answer"
 """Stands for the scorer in a regression that is no one check's, such as a crash."""
@@ -38,15 +43,15 @@ class Comparison:
 
 
 def compare(
-    graded: list[Graded], gone: Iterable[str], baseline: Baseline, scorers: Registry = SCORERS
+    graded: list[Graded], gone: Iterable[str], baseline: Baseline, judge: RubricJudge | None = None
 ) -> Comparison:
     """Compare each case and scorer. `gone` are the baseline's ids that no case has now."""
     found = Comparison()
     for one in graded:
         if entries := baseline.get(one.case.id):
-            _compare_case(one, entries, scorers, found)
+            _compare_case(one, entries, judge, found)
         else:
-            if one.case.kind == "golden" or one.output is not None:
+            if one.case.layout.tells_of_incident or one.output is not None:
                 found.not_in_baseline.append(one.case.id)
             if _crashed_in_a_run(one):
                 found.crashed.append(one.case.id)
@@ -56,11 +61,11 @@ def compare(
     return found
 
 
-def raised(entries: list[Entry], one: Graded, scorers: Registry) -> list[Entry]:
+def raised(entries: list[Entry], one: Graded, judge: RubricJudge | None) -> list[Entry]:
     """The case's entries with all that can be accepted without hiding a regression."""
     result: list[Entry] = []
     for entry in entries:
-        if (new := _raised(entry, one, scorers)) not in result:
+        if (new := _raised(entry, one, judge)) not in result:
             result.append(new)
     return result or [Entry.of(one)]
 
@@ -73,11 +78,13 @@ def lowered(entries: list[Entry], one: Graded) -> list[Entry]:
     return [now]
 
 
-def _compare_case(one: Graded, entries: list[Entry], scorers: Registry, found: Comparison) -> None:
+def _compare_case(
+    one: Graded, entries: list[Entry], judge: RubricJudge | None, found: Comparison
+) -> None:
     case_id, scores = one.case.id, one.scores
     lost: dict[str, str] = {}
     for entry in entries:
-        lost |= _lost(one, entry, scorers)
+        lost |= _lost(one, entry, judge)
     found.regressions.extend(Regression(case_id, scorer, why) for scorer, why in lost.items())
     if _protects(entries[-1], one):
         is_graded = one.no_answer or any(entries[-1].scores.get(name) for name in scores)
@@ -93,7 +100,7 @@ def _compare_case(one: Graded, entries: list[Entry], scorers: Registry, found: C
         (found.partly_improved if still_fails else found.improved).append(case_id)
 
 
-def _lost(one: Graded, entry: Entry, scorers: Registry) -> dict[str, str]:
+def _lost(one: Graded, entry: Entry, judge: RubricJudge | None) -> dict[str, str]:
     """Why each accepted pass is none now, by scorer."""
     lost = {}
     for scorer, score in entry.scores.items():
@@ -103,7 +110,7 @@ def _lost(one: Graded, entry: Entry, scorers: Registry) -> dict[str, str]:
         if one.crashed and entry.answer == "given" and not lost:
             lost[ANSWER] = one.no_answer
     elif entry.checks != expectations(one.case):
-        lost = _lost_by_editing(one, entry, scorers) | lost
+        lost = _lost_by_editing(one, entry, judge) | lost
     kept = one.output.get("regression") if one.output else None
     if kept and kept["since"] == entry.input and not lost:
         lost[ANSWER] = one.no_answer or kept["reason"]
@@ -120,31 +127,33 @@ def _why_not_passed(one: Graded, scorer: str) -> str:
     return why_ungraded(scorer) if scorer in one.ungraded else "the check was deleted"
 
 
-def _lost_by_editing(one: Graded, entry: Entry, scorers: Registry) -> dict[str, str]:
+def _lost_by_editing(one: Graded, entry: Entry, judge: RubricJudge | None) -> dict[str, str]:
     """The accepted checks that have been edited, and that this answer fails as they were."""
     assert one.output is not None
     now, lost = expectations(one.case), {}
     is_same_input = entry.input == one.case.input_digest
     for check, wanted in (entry.checks or {}).items():
         # What a new prompt must give is new too, but what was forbidden stays so.
-        applies = is_same_input or check in NEGATIVE_CHECKS
-        if applies and wanted != now.get(check) and entry.scores.get(scorer_name(check)):
-            result = result_of(check, wanted, one.output, one.case, scorers)
+        applies = is_same_input or one.case.layout.registry.is_negative(check)
+        if applies and wanted != now.get(check) and entry.scores.get(scorer_name(check, one.case)):
+            result = result_of(check, wanted, one.output, one.case, judge)
             if result and result.state in ("fail", "error"):
-                lost[scorer_name(check)] = f"{result.reason} (by the check as it was accepted)"
+                lost[scorer_name(check, one.case)] = (
+                    f"{result.reason} (by the check as it was accepted)"
+                )
     return lost
 
 
-def _raised(entry: Entry, one: Graded, scorers: Registry) -> Entry:
+def _raised(entry: Entry, one: Graded, judge: RubricJudge | None) -> Entry:
     now = Entry.of(one)
-    if lost := _lost(one, entry, scorers):
+    if lost := _lost(one, entry, judge):
         if entry.checks not in (None, now.checks) or entry.input not in ("", now.input):
             return entry
         gains = {scorer: 1 for scorer, score in now.scores.items() if score and scorer not in lost}
         return replace(entry, scores=entry.scores | gains)
     if JUDGE in entry.scores and _is_unjudged(one):
         now.scores[JUDGE] = entry.scores[JUDGE]
-        if entry.scores[JUDGE] and not _met_accepted_rubric(one, entry, scorers):
+        if entry.scores[JUDGE] and not _met_accepted_rubric(one, entry, judge):
             accepted_rubric = {RUBRIC: (entry.checks or {})[RUBRIC]}
             now = replace(now, checks=expectations(one.case) | accepted_rubric)
     if now.answer == "none" and entry.answer == "given":
@@ -153,13 +162,13 @@ def _raised(entry: Entry, one: Graded, scorers: Registry) -> Entry:
     return entry if replace(now, output=entry.output) == entry else now
 
 
-def _met_accepted_rubric(one: Graded, entry: Entry, scorers: Registry) -> bool:
+def _met_accepted_rubric(one: Graded, entry: Entry, judge: RubricJudge | None) -> bool:
     """Whether the rubric is the accepted one, or the judge has passed this answer under that."""
     rubric = (entry.checks or {}).get(RUBRIC, one.case.rubric)
     if rubric == one.case.rubric:
         return True
     assert one.output is not None
-    result = result_of(RUBRIC, rubric, one.output, one.case, scorers)
+    result = result_of(RUBRIC, rubric, one.output, one.case, judge)
     return bool(result and result.state == "pass")
 
 
@@ -187,6 +196,6 @@ def _is_better(one: Graded, entry: Entry) -> bool:
 
 def _protects(entry: Entry, one: Graded) -> bool:
     for check in one.case.checks:
-        if not entry.scores.get(scorer_name(check), check not in SCORERS):
+        if not entry.scores.get(scorer_name(check, one.case), check_for(check, one.case) is None):
             return False
     return 1 in entry.scores.values()

@@ -4,10 +4,17 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from evalwiz.base.text import excerpt
-from evalwiz.grading.kept import result_of
-from evalwiz.grading.registry import SCORERS, Registry, expectations, scorer_name
-from evalwiz.grading.result import JUDGE, RUBRIC, Result
+from evalwiz.grading.scoring import (
+    JUDGE,
+    RUBRIC,
+    RubricJudge,
+    check_for,
+    expectations,
+    result_of,
+    scorer_name,
+)
 from evalwiz.model.case import Case
+from evalwiz.model.check import Result
 from evalwiz.model.records import Output
 from evalwiz.model.vocabulary import Status
 
@@ -58,22 +65,22 @@ def why_ungraded(expectation: str) -> str:
     return f"{expectation} was not graded; the output has no signal of that name"
 
 
-def grade(case: Case, output: Output | None, scorers: Registry = SCORERS) -> Graded:
+def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -> Graded:
     if output is None:
-        return _unanswered(case, None, "miss", "no output is recorded", scorers)
+        return _unanswered(case, None, "miss", "no output is recorded", judge)
     if "input_digest" in output and output["input_digest"] != case.input_digest:
         reason = "the output is stale: the input has changed"
-        return _unanswered(case, output, "miss", reason, scorers)
+        return _unanswered(case, output, "miss", reason, judge)
     if "error" in output:
         reason = f"the agent failed: {excerpt(output['error'], 200)}"
-        return _unanswered(case, output, "error", reason, scorers)
+        return _unanswered(case, output, "error", reason, judge)
 
     results: dict[str, Result] = {}
     ungraded: tuple[str, ...] = ()
     for check, wanted in expectations(case).items():
-        if result := result_of(check, wanted, output, case, scorers):
-            results[scorer_name(check)] = result
-        elif check != RUBRIC or case.kind != "golden":  # Golden checks stand for `expected`.
+        if result := result_of(check, wanted, output, case, judge):
+            results[scorer_name(check, case)] = result
+        elif check != RUBRIC or not case.layout.tells_of_incident:
             ungraded += (check,)
     states = {result.state for result in results.values()}
     if not case.checks and JUDGE in results:  # A graded rubric overrules an exact match.
@@ -82,10 +89,13 @@ def grade(case: Case, output: Output | None, scorers: Registry = SCORERS) -> Gra
 
 
 def _unanswered(
-    case: Case, output: Output | None, status: Status, reason: str, scorers: Registry
+    case: Case, output: Output | None, status: Status, reason: str, judge: RubricJudge | None
 ) -> Graded:
     result = Result("error", reason)
-    results = {scorers[check].name: result for check in expectations(case) if check in scorers}
+    results = {}
+    for key in expectations(case):
+        if check_for(key, case) or (judge and key == RUBRIC):
+            results[scorer_name(key, case)] = result
     return Graded(case, status, results, no_answer=reason, output=output)
 
 

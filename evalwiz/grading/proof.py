@@ -35,6 +35,8 @@ def catches(case: Case) -> list[str]:
 
 def doubts(case: Case) -> Iterator[Problem]:
     """What would keep the case from telling a fixed agent from the broken one."""
+    if not case.layout.tells_of_incident:
+        return
     if _nothing_can_pass(case):
         yield _PROSE
     elif case.captured_output is not None and not catches(case):

@@ -7,39 +7,32 @@ from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.masking import is_masked, mask_personal
-from evalwiz.base.text import fold, quoted
-from evalwiz.grading.registry import SCORERS
-from evalwiz.model.case import Case
+from evalwiz.base.text import fold
+from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS
+from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED, TOOLS_SUCCEED
+from evalwiz.checks.signals import CI_SIGNALS
+from evalwiz.grading.scoring import (
+    check_result,
+)
+from evalwiz.model.check import Check, Registry
 from evalwiz.model.records import Output
 
-_TELLING = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
-_WORDING = {
-    "tools_called": "must call {}",
-    "tools_not_called": "must not call {}",
-    "tools_succeed": "{} must succeed",
-    "max_tool_calls": "at most {} tool calls",
-    "output_contains": "the answer must hold {}",
-    "output_not_contains": "the answer must not hold {}",
-    "ci_signals": "signal {} must be true",
-}
-_ANY_CASE = Case("", "golden", [], {}, None, {})
+_QUOTABLE = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """One item of a check: a tool, a text, a signal or the cap on calls."""
+    """One item of a check, such as a tool, a text or the cap on calls."""
 
-    check: str
-    item: str | int
+    check: Check[Any]
+    item: Any
 
     @property
     def value(self) -> Any:
-        return self.item if isinstance(self.item, int) else [self.item]
+        return self.check.shape.value([self.item])
 
     def __str__(self) -> str:
-        return _WORDING[self.check].format(
-            quoted([str(self.item)]) if "contains" in self.check else self.item
-        )
+        return self.check.describe(self.item)
 
 
 def proposals(
@@ -52,47 +45,39 @@ def proposals(
 
 
 def fails(proposal: Proposal, output: Output) -> bool:
-    return SCORERS[proposal.check].grade(proposal.value, output, _ANY_CASE).state == "fail"
+    return check_result(proposal.check, proposal.value, output).state == "fail"
 
 
-def items_of(checks: Record) -> list[Proposal]:
-    """The checks that proposals can express, an item at a time."""
-    values = ((check, checks.get(check)) for check in _WORDING)
-    lists = ((check, value if isinstance(value, list) else [value]) for check, value in values)
+def items_of(checks: Record, registry: Registry) -> list[Proposal]:
+    """The known checks, an item at a time."""
     return [
-        Proposal(check, item)
-        for check, items in lists
-        for item in items
-        if isinstance(item, str | int)
+        Proposal(check, item) for check in registry for item in check.shape.items(check.of(checks))
     ]
 
 
-def with_items(checks: Record, items: Iterable[Proposal]) -> Record:
-    """The checks with just these items, beside those that proposals cannot express."""
-    result = {check: value for check, value in checks.items() if check not in _WORDING}
-    for one in items:
-        result[one.check] = (
-            one.item if isinstance(one.item, int) else [*result.get(one.check, []), one.item]
-        )
-    return result
+def as_checks(proposals: Iterable[Proposal]) -> Record:
+    items: dict[Check[Any], list[Any]] = {}
+    for proposal in proposals:
+        items.setdefault(proposal.check, []).append(proposal.item)
+    return {check.key: check.shape.value(its) for check, its in items.items()}
 
 
 def _from_account(expected: str, observed: str, tools: Iterable[str]) -> Iterator[Proposal]:
-    for at, text in _telling(expected):
-        yield Proposal("output_not_contains" if _denied(expected, at) else "output_contains", text)
+    for at, text in _quotable(expected):
+        yield Proposal(OUTPUT_NOT_CONTAINS if _denied(expected, at) else OUTPUT_CONTAINS, text)
     for name in tools:
         used = rf"(?i)\b(?:call|us|r[ua]n|with|via)\w* (?:the )?`?{re.escape(name)}\b"
         if found := re.search(used, expected):
             denied = _denied(expected, found.end())
-            yield Proposal("tools_not_called" if denied else "tools_called", name)
-    for _, text in _telling(observed):
+            yield Proposal(TOOLS_NOT_CALLED if denied else TOOLS_CALLED, name)
+    for _, text in _quotable(observed):
         if fold(text) not in fold(expected):
-            yield Proposal("output_not_contains", text)
+            yield Proposal(OUTPUT_NOT_CONTAINS, text)
 
 
 def _denied(text: str, at: int) -> bool:
     """Whether the clause that leads up to this point is a negative one."""
-    clause = re.split(r"[.;,]\s|\b(?:but|and)\b", re.sub(_TELLING, "", text[:at]))[-1]
+    clause = re.split(r"[.;,]\s|\b(?:but|and)\b", re.sub(_QUOTABLE, "", text[:at]))[-1]
     return bool(re.search(r"(?i)\b(not|never|without|instead of)\b|n't", clause))
 
 
@@ -100,17 +85,17 @@ def _from_output(output: Output) -> Iterator[Proposal]:
     calls = output.get("tool_calls", [])
     distinct = {(call["name"], compact(call.get("arguments"))) for call in calls}
     if len(calls) >= len(distinct) + 2:
-        yield Proposal("max_tool_calls", len(distinct) + 1)
+        yield Proposal(MAX_TOOL_CALLS, len(distinct) + 1)
     for call in calls:
         if "error" in call:
-            yield Proposal("tools_succeed", call["name"])
-            named = (text for _, text in _telling(call["error"]) if not text[0].isdigit())
-            yield Proposal("output_contains", next(named, "error"))
-    yield from (Proposal("ci_signals", name) for name in output.get("signals", ()))
-    yield from (Proposal("tools_not_called", call["name"]) for call in reversed(calls))
+            yield Proposal(TOOLS_SUCCEED, call["name"])
+            named = (text for _, text in _quotable(call["error"]) if not text[0].isdigit())
+            yield Proposal(OUTPUT_CONTAINS, next(named, "error"))
+    yield from (Proposal(CI_SIGNALS, name) for name in output.get("signals", ()))
+    yield from (Proposal(TOOLS_NOT_CALLED, call["name"]) for call in reversed(calls))
 
 
-def _telling(text: str) -> Iterator[tuple[int, str]]:
+def _quotable(text: str) -> Iterator[tuple[int, str]]:
     """What is in quotes, and amounts and dates: the parts of prose that an answer might repeat."""
-    found = ((one.start(), one[1] or one[2]) for one in re.finditer(_TELLING, text[:4000]))
+    found = ((one.start(), one[1] or one[2]) for one in re.finditer(_QUOTABLE, text[:4000]))
     return ((at, words) for at, words in found if words.strip())

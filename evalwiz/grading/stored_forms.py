@@ -1,36 +1,49 @@
 """The forms in which an output is stored: masked and, for git, without its tool results."""
 
-from collections.abc import Callable, Iterable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import Masker
-from evalwiz.grading.kept import result_of, with_result
-from evalwiz.grading.registry import expectations
+from evalwiz.grading import scoring
 from evalwiz.model.case import Case
+from evalwiz.model.check import Check
 from evalwiz.model.output_forms import without_results
-from evalwiz.model.records import Output
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output
+
+Wanted = Iterable[tuple[Check[Any], Any]]
+"""Checks, each with its value."""
 
 
-def masked_output(
-    case: Case, output: Output, also: Iterable[Record] = (), masker: Masker | None = None
-) -> Output:
-    """The output fit to store. `also` has further checks whose results must not change."""
-    masker = masker or Masker()
+def masked_output(case: Case, output: Output, accepted: list[Record]) -> Output:
+    """The output fit to store. `accepted` has further checks whose results must not change."""
+    masker = Masker()
     masker(case.messages)  # A value has one number in the prompt, the rubric and the output.
     numbers_rubric = masker(case.rubric) != case.rubric
-    hidden: Output = masker(output)
-    if hidden == output:
-        return output
+    hidden = masked_for(_wanted(case, accepted), output, masker)
     if numbers_rubric:
         hidden["masked_with"] = digest(case.rubric)
-    return _with_results_of(output, hidden, case, also, masker)
+    return hidden
 
 
-def committed_output(case: Case, output: Output, also: Iterable[Record] = ()) -> Output:
+def masked_for(checks: Wanted, output: Output, masker: Masker) -> Output:
+    """A masked copy, on which these checks have the results that they have on the original."""
+    hidden: Output = masker(output)
+    return hidden if hidden == output else _with_results(checks, output, hidden, masker)
+
+
+def committed_output(case: Case, output: Output, accepted: list[Record]) -> Output:
     """What goes into git of a masked output."""
-    return _with_results_of(output, without_results(output), case, also, str)
+    copy = _with_results(_wanted(case, accepted), output, without_results(output), str)
+    for rubric in {case.rubric, *(checks.get(scoring.RUBRIC) for checks in accepted)}:
+        if rubric and (verdict := scoring.result_of(scoring.RUBRIC, rubric, output, case)):
+            copy = scoring.with_verdict(copy, rubric, verdict, case)
+    return copy
 
 
 def masked_together(case: Case, rubric: str, output: Output) -> tuple[Any, str, Output]:
@@ -43,13 +56,18 @@ def masked_together(case: Case, rubric: str, output: Output) -> tuple[Any, str, 
     return messages, masker(rubric), hidden
 
 
-def _with_results_of(
-    original: Output, copy: Output, case: Case, also: Iterable[Record], mask: Callable[[str], str]
+def _wanted(case: Case, accepted: list[Record]) -> Iterator[tuple[Check[Any], Any]]:
+    for checks in (scoring.expectations(case), *accepted):
+        for key, wanted in checks.items():
+            if check := scoring.check_for(key, case):
+                yield check, wanted
+
+
+def _with_results(
+    checks: Wanted, original: Output, copy: Output, mask: Callable[[str], str]
 ) -> Output:
     copy.pop("results", None)
-    for checks in () if "error" in original else (expectations(case), *also):
-        for check, wanted in checks.items():
-            if result := result_of(check, wanted, original, case):
-                result = replace(result, reason=mask(result.reason))
-                copy = with_result(copy, check, wanted, result, case)
+    for check, wanted in () if "error" in original else checks:
+        result = scoring.check_result(check, wanted, original)
+        copy = scoring.with_result(copy, check, wanted, replace(result, reason=mask(result.reason)))
     return copy

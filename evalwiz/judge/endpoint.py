@@ -9,9 +9,9 @@ from typing import Any
 from evalwiz.base.jsontext import parse
 from evalwiz.base.paths import get
 from evalwiz.base.text import excerpt
-from evalwiz.grading.result import Result
 from evalwiz.judge.faults import Fault, fault_in
 from evalwiz.judge.protocol import INSTRUCTIONS, REPLY_SCHEMA, no_verdict, verdict_of
+from evalwiz.model.check import Result
 
 _HEAD_START_SECONDS = 2
 _PARAMETERS: dict[str, Any] = {

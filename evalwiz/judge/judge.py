@@ -11,11 +11,10 @@ from threading import Lock
 from evalwiz.base.jsontext import compact, digest, parse
 from evalwiz.base.problems import EvalwizError, Problem
 from evalwiz.grading.grade import Graded, grade
-from evalwiz.grading.registry import SCORERS, Registry
-from evalwiz.grading.result import JUDGE, RUBRIC, Result, Scorer
 from evalwiz.judge.endpoint import Endpoint, Usage
 from evalwiz.judge.protocol import INSTRUCTIONS, material
 from evalwiz.model.case import Case
+from evalwiz.model.check import Result
 from evalwiz.model.records import Output
 from evalwiz.store import writing
 from evalwiz.store.project import PRIVATE, SETTINGS, Project
@@ -32,7 +31,6 @@ class Judge:
         if missing := [Problem("judge", remedy) for remedy in self._missing()]:
             raise EvalwizError(problems=missing)
         self.usage = Usage()
-        self.scorers: Registry = {**SCORERS, RUBRIC: Scorer(JUDGE, self._score)}
         self._endpoint = Endpoint(self._model, project.settings.judge_timeout, self.usage)
         self._verdicts: dict[str, Result] = {}
         self._asking: dict[str, Lock] = defaultdict(Lock)
@@ -50,7 +48,7 @@ class Judge:
     def grade_all(self, cases: Iterable[Case], outputs: Iterable[Output | None]) -> list[Graded]:
         with ThreadPoolExecutor(_PARALLEL_CALLS) as pool:
             try:
-                return list(pool.map(partial(grade, scorers=self.scorers), cases, outputs))
+                return list(pool.map(partial(grade, judge=self), cases, outputs))
             except BaseException:
                 self.cancel()
                 pool.shutdown(cancel_futures=True)
@@ -69,7 +67,7 @@ class Judge:
         if not self._model:
             yield f"--judge needs a model. Give --model NAME, or set judge_model in {SETTINGS}."
 
-    def _score(self, rubric: str, output: Output, case: Case) -> Result:
+    def score(self, rubric: str, output: Output, case: Case) -> Result:
         data = material(rubric, output, case)
         key = digest(self._endpoint.address, self._model, INSTRUCTIONS, data)
         with self._counting:

@@ -8,10 +8,10 @@ from evalwiz.base.jsontext import parse
 from evalwiz.base.paths import get
 from evalwiz.base.readable import readable
 from evalwiz.base.text import excerpt
-from evalwiz.grading.result import Result
 from evalwiz.grading.stored_forms import masked_together
 from evalwiz.judge.truncation import tokens_read, was_cut
 from evalwiz.model.case import Case
+from evalwiz.model.check import Result
 from evalwiz.model.records import Output
 
 INSTRUCTIONS = """\

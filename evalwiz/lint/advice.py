@@ -1,11 +1,12 @@
 """Advice on a valid case that could be a better test. It never blocks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from evalwiz.base.problems import Problem, warning
 from evalwiz.base.text import fold
-from evalwiz.model.case import NEGATIVE_CHECKS, Case
+from evalwiz.lint.context import Context
+from evalwiz.model.case import Case
 
 _SAYS_NOTHING = frozenset(
     """a accurate accurately acts agent all an and answer answers appropriate appropriately as
@@ -25,52 +26,53 @@ _NEXT_DEMAND = (
 )
 _ORDER = r"\b(then|before|after|followed by|in (this|that) order)\b|->|→"
 
-_ADVICE = {
-    "vague-rubric": "The rubric is vague. Say what a right answer holds or does.",
-    "several-behaviours": "This tests several behaviours. Split it, so that a failure names one.",
-    "prescribed-sequence": "This prescribes a sequence of calls. Check the outcome, not the route.",
-    "empty-answer-passes": "An empty answer would pass. Add something that must happen.",
-}
+
+def vague_rubric(case: Case, context: Context) -> Iterator[Problem]:
+    rubric = _rubric(case)
+    if rubric and _SAYS_NOTHING.issuperset(re.findall(r"\w+", rubric)):
+        yield warning("vague-rubric", "The rubric is vague. Say what a right answer holds or does.")
 
 
-def advice(case: Case, tool_names: Iterable[str] = ()) -> list[Problem]:
-    """What both the preview and `lint` say. A golden case tells of an incident, so gets less."""
-    is_behaviour = case.kind == "behaviour"
-    rubric = fold(case.rubric or "") if is_behaviour else ""
-    applies = {
-        "vague-rubric": rubric and _is_vague(rubric),
-        "several-behaviours": is_behaviour and _asks_for_much(rubric, case),
-        "prescribed-sequence": is_behaviour and _prescribes_route(rubric, case, tool_names),
-        "empty-answer-passes": not rubric and case.checks and case.checks.keys() <= NEGATIVE_CHECKS,
-    }
-    return [warning(rule, _ADVICE[rule]) for rule, found in applies.items() if found]
-
-
-def one_sided(case: Case) -> Iterator[Problem]:
-    """Worth a thought while a case is written, but too common in good cases for `lint`."""
-    forbids = case.checks.keys() & NEGATIVE_CHECKS or re.search(_NEGATION, fold(case.rubric or ""))
-    if case.kind == "behaviour" and not forbids:
-        yield warning(
-            "nothing-forbidden",
-            "Nothing here must NOT happen. Is there a tool or a text to forbid?",
-        )
-
-
-def _is_vague(rubric: str) -> bool:
-    return _SAYS_NOTHING.issuperset(re.findall(r"\w+", rubric))
-
-
-def _asks_for_much(rubric: str, case: Case) -> bool:
+def several_behaviours(case: Case, context: Context) -> Iterator[Problem]:
+    if case.layout.tells_of_incident:
+        return
+    rubric, demands = _rubric(case), 0
     parts = re.split(_NEXT_DEMAND, rubric)
     if len(parts) >= 3:
         demands = sum(len(part.split()) >= 2 and not re.search(_NEGATION, part) for part in parts)
-        if demands >= (3 if re.search(r"\b(also|additionally)\b", rubric) else 4):
-            return True
-    return len(re.findall(r"\w\?(?:\s|$)", case.prompt)) >= 3
+    too_many = demands >= 4 or (demands == 3 and re.search(r"\b(also|additionally)\b", rubric))
+    if too_many or len(re.findall(r"\w\?(?:\s|$)", case.prompt)) >= 3:
+        message = "This tests several behaviours. Split it, so that a failure names one."
+        yield warning("several-behaviours", message)
 
 
-def _prescribes_route(rubric: str, case: Case, tool_names: Iterable[str]) -> bool:
-    required = case.required_tools
+def prescribed_sequence(case: Case, context: Context) -> Iterator[Problem]:
+    if not case.layout.tells_of_incident and _prescribes_route(case, context.tools.names):
+        message = "This prescribes a sequence of calls. Check the outcome, not the route."
+        yield warning("prescribed-sequence", message)
+
+
+def empty_answer_passes(case: Case, context: Context) -> Iterator[Problem]:
+    only_forbids = case.checks and all(map(case.layout.registry.is_negative, case.checks))
+    if only_forbids and not _rubric(case):
+        message = "An empty answer would pass. Add something that must happen."
+        yield warning("empty-answer-passes", message)
+
+
+def nothing_forbidden(case: Case, context: Context) -> Iterator[Problem]:
+    """Worth a thought while a case is written, but too common in good cases for `lint`."""
+    forbids = any(map(case.layout.registry.is_negative, case.checks))
+    if not (case.layout.tells_of_incident or forbids or re.search(_NEGATION, _rubric(case))):
+        yield warning("nothing-forbidden", "Tip: forbid a tool or a phrase.")
+
+
+def _rubric(case: Case) -> str:
+    """An incident's account is no rubric that was written to be graded, so it gets no advice."""
+    return "" if case.layout.tells_of_incident else fold(case.rubric or "")
+
+
+def _prescribes_route(case: Case, tool_names: list[str]) -> bool:
+    rubric, required = _rubric(case), case.required_tools
     if len(required) >= 4:
         return True
     if not re.search(_ORDER, rubric):

@@ -9,6 +9,7 @@ from evalwiz.base.jsontext import digest
 from evalwiz.base.problems import Problem, warning
 from evalwiz.base.text import fold
 from evalwiz.model.case import Case
+from evalwiz.model.fields import FAILURE_MODE
 
 _FILLER = frozenset("a an are can could hey hi is me please pls s tell thanks the what you".split())  # noqa: SIM905
 _MEANINGFUL = re.compile(r"\d|^(no|not|never|don|t|without|all|only)$")
@@ -23,7 +24,7 @@ def duplicates(cases: Iterable[Case]) -> Iterator[tuple[Case, Problem]]:
     """
     filed: dict[int, tuple[tuple[Case, tuple[str, ...]], ...]] = {}
     for case in cases:
-        words = _telling_words(case.prompt)
+        words = _key_words(case.prompt)
         whole = _context(case) + sum(map(hash, words))
         spare = [word for word in words[:60] if len(words) >= 3 and not _MEANINGFUL.search(word)]
         keys = [whole, *(whole - hash(word) for word in spare)]
@@ -38,7 +39,7 @@ def duplicates(cases: Iterable[Case]) -> Iterator[tuple[Case, Problem]]:
                 filed[key] = bucket + entry
 
 
-def _telling_words(prompt: str) -> tuple[str, ...]:
+def _key_words(prompt: str) -> tuple[str, ...]:
     """Words and symbols, less the filler, unless that is all there is."""
     words = re.findall(r"\w+|[^\w\s.,!?'\"]", fold(prompt)) or [prompt]
     return tuple([word for word in words if word not in _FILLER] or words)
@@ -46,7 +47,7 @@ def _telling_words(prompt: str) -> tuple[str, ...]:
 
 def _context(case: Case) -> int:
     history, own = case.messages[:-1], case.own_fields
-    mode = case.category if case.kind == "golden" else ""
+    mode = case.layout.get(case.record, FAILURE_MODE)
     return hash((mode, digest(history, own) if history or own else ""))
 
 

@@ -1,19 +1,25 @@
 """The turns of a trace as an output, and outputs cut down to what may go into git."""
 
-from collections.abc import Sequence
-from typing import Any, cast
+from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from evalwiz.base.jsontext import Record
 from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
-from evalwiz.model.records import ExpectedCall, Output, ToolCall
 from evalwiz.model.tool import matches
 from evalwiz.model.trace import Call, Turn
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output, ToolCall
 
 _NOT_KEPT = "(not kept)"
 
 
 def output_of(turns: Sequence[Turn], *, results: bool = False) -> Output:
     """What these turns of a trace did, with the tools' results if asked for."""
-    last, output = turns[-1], Output()
+    last = turns[-1]
+    output: Output = {}
     if last.answer is not None:
         output["text"] = last.answer
     output["tool_calls"] = [_tool_call(call, results) for turn in turns for call in turn.calls]
@@ -23,7 +29,7 @@ def output_of(turns: Sequence[Turn], *, results: bool = False) -> Output:
 
 
 def _tool_call(call: Call, with_result: bool) -> ToolCall:
-    made = ToolCall(name=" ".join(call.name.split()) or "unnamed")
+    made: ToolCall = {"name": " ".join(call.name.split()) or "unnamed"}
     if call.arguments is not None:
         made["arguments"] = call.arguments
     if with_result and call.result is not None:
@@ -33,7 +39,7 @@ def _tool_call(call: Call, with_result: bool) -> ToolCall:
     return made
 
 
-def without_arguments(output: Output, read: Sequence[ExpectedCall] = ()) -> Output:
+def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
     """The output with only those arguments that these `tool_args` entries read."""
 
     def trimmed(call: ToolCall) -> ToolCall:
@@ -58,7 +64,7 @@ def without_results(output: Output) -> Output:
     if "tool_calls" in output:
         calls = output["tool_calls"]
         kept["tool_calls"] = [_only_read(call, CALL_KEYS, but="result") for call in calls]
-    return cast(Output, kept)
+    return cast("Output", kept)
 
 
 def _only_read(part: Any, known: frozenset[str], but: str) -> dict[str, Any]:

@@ -11,15 +11,21 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_co
 from typing_extensions import TypedDict
 
 from evalwiz.base.times import utc_time
+from evalwiz.model.check import Check, Registry
 from evalwiz.model.output_keys import usual_call, usual_output
-from evalwiz.model.vocabulary import CATEGORIES, DIFFICULTIES, FAILURE_MODES, GRADINGS, SOURCES
-
-NOT_BLANK = r"\S"
-NAME = r"^\S(.*\S)?$"
-ONE_LINE = r"^[^\r\n]*\S[^\r\n]*$"
-CASE_ID = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
-KEBAB_CASE = r"^[a-z0-9]+(-[a-z0-9]+)*$"
-MAX_ID = 200
+from evalwiz.model.vocabulary import (
+    CASE_ID,
+    CATEGORIES,
+    DIFFICULTIES,
+    FAILURE_MODES,
+    GRADINGS,
+    KEBAB_CASE,
+    MAX_ID,
+    NAME,
+    NOT_BLANK,
+    ONE_LINE,
+    SOURCES,
+)
 
 _open = with_config(ConfigDict(strict=True, extra="allow"))
 _closed = with_config(ConfigDict(strict=True, extra="forbid"))
@@ -35,9 +41,9 @@ def _one_of(words: Iterable[str], description: str) -> Any:
 
 
 Text = Annotated[str, Field(pattern=NOT_BLANK)]
-Texts = Annotated[list[Text], Field(min_length=1)]
 Name = Annotated[str, Field(pattern=NAME)]
-Names = Annotated[list[Name], Field(min_length=1)]
+Count = Annotated[int, Field(ge=0)]
+Object = dict[str, Any]
 
 
 @_open
@@ -64,30 +70,6 @@ class ExpectedCall(TypedDict):
 
 
 @_open
-class Checks(TypedDict, total=False):
-    """What must hold. Any other field is the team's own, scored by the signal of its name."""
-
-    tools_called: Annotated[Names, _about("Each is called, in any order.")]
-    tools_not_called: Annotated[Names, _about('None is called; ["*"] means no tool at all.')]
-    tool_args: Annotated[
-        list[ExpectedCall], _about("Each is matched by a call of its own.", min_length=1)
-    ]
-    tools_succeed: Annotated[Names, _about("Each is called, and never ends in an error.")]
-    max_tool_calls: Annotated[int, _about("There are at most this many calls.", ge=0)]
-    output_contains: Annotated[Texts, _about("The answer holds each, in any letter case.")]
-    output_not_contains: Annotated[Texts, _about("The answer holds none. Spaces count.")]
-    json_schema: Annotated[dict[str, Any], _about("The answer is JSON, valid under this schema.")]
-    ci_signals: Annotated[Names, _about("Each of these signals of the output is true.")]
-
-
-@_open
-class Expected(Checks, total=False):
-    """The checks and the rubric: at least one. Any other field is an expectation of the team's."""
-
-    rubric: Annotated[Text, _about("What makes a correct response, for a judge to grade.")]
-
-
-@_open
 class Metadata(TypedDict, total=False):
     """How the case is filed."""
 
@@ -97,17 +79,6 @@ class Metadata(TypedDict, total=False):
     source: Annotated[str, _one_of(SOURCES, "Where the case came from.")]
     notes: Annotated[Text, _about("Anything that a later reader should know.")]
     imported: Annotated[Any, _about("What an import had no other place for.")]
-
-
-@_open
-class BehaviourCase(TypedDict):
-    """What the agent should do: one line of cases.jsonl."""
-
-    id: Annotated[str, _about("Unique in any letter case.", pattern=CASE_ID, max_length=MAX_ID)]
-    input: Input
-    expected: Expected
-    grading: Annotated[str, _one_of(GRADINGS, "For other runners; evalwiz scores everything.")]
-    metadata: Metadata
 
 
 @_open
@@ -163,29 +134,66 @@ class Output(TypedDict, total=False):
 AnyOutput = Annotated[Output, _or_bare(Output, usual_output)]
 
 
-@_open
-class GoldenMetadata(TypedDict, total=False):
-    """Free-form, but for the fields named here."""
+def behaviour_case(registry: Registry) -> Any:
+    """The shape of a behaviour case, with these checks."""
+    rubric = Annotated[Text, _about("What makes a correct response, for a judge to grade.")]
+    about = "The checks and the rubric: at least one. Any other field is the team's own."
+    Expected = _checks("Expected", about, registry, rubric=rubric)
 
-    checks: Checks
-    history: Annotated[list[Message], _about("The turns before `input`.")]
+    @_open
+    class BehaviourCase(TypedDict):
+        """What the agent should do: one line of cases.jsonl."""
 
+        id: Annotated[str, _about("Unique in any letter case.", pattern=CASE_ID, max_length=MAX_ID)]
+        input: Input
+        expected: Expected  # type: ignore[valid-type]
+        grading: Annotated[str, _one_of(GRADINGS, "For other runners; evalwiz scores everything.")]
+        metadata: Metadata
 
-@_open
-class GoldenCase(TypedDict):
-    """A failure that really happened: one line of golden.jsonl."""
-
-    id: Annotated[str, _about("Unique, in kebab-case.", pattern=KEBAB_CASE, max_length=MAX_ID)]
-    failure_mode: Annotated[str, _one_of(FAILURE_MODES, "How the agent failed.")]
-    title: Annotated[str, _about("The failure in one line.", pattern=ONE_LINE, max_length=200)]
-    source: Annotated[Text, _about("The incident's conversation, PR, ticket, commit or trace.")]
-    input: Annotated[Text, _about("The task.")]
-    expected: Annotated[Text, _about("The right behaviour.")]
-    observed: Annotated[Text, _about("What happened.")]
-    labels: NotRequired[Annotated[list[Name], _about("Free words to filter by.")]]
-    created_at: Annotated[str, _about("When it happened, in UTC."), AfterValidator(utc_time)]
-    output: NotRequired[Annotated[AnyOutput, _about("The output captured with the case.")]]
-    metadata: NotRequired[GoldenMetadata]
+    return BehaviourCase
 
 
-SHAPES: dict[str, Any] = {"case": BehaviourCase, "golden": GoldenCase, "output": AnyOutput}
+def golden_case(registry: Registry) -> Any:
+    """The shape of a golden case, with these checks."""
+    about = "What must hold. Any other field is the team's own, scored by the signal of its name."
+    Checks = _checks("Checks", about, registry)
+
+    @_open
+    class GoldenMetadata(TypedDict, total=False):
+        """Free-form, but for the fields named here."""
+
+        checks: Checks  # type: ignore[valid-type]
+        history: Annotated[list[Message], _about("The turns before `input`.")]
+
+    @_open
+    class GoldenCase(TypedDict):
+        """A failure that really happened: one line of golden.jsonl."""
+
+        id: Annotated[str, _about("Unique, in kebab-case.", pattern=KEBAB_CASE, max_length=MAX_ID)]
+        failure_mode: Annotated[str, _one_of(FAILURE_MODES, "How the agent failed.")]
+        title: Annotated[str, _about("The failure in one line.", pattern=ONE_LINE, max_length=200)]
+        source: Annotated[Text, _about("The incident's conversation, PR, ticket, commit or trace.")]
+        input: Annotated[Text, _about("The task.")]
+        expected: Annotated[Text, _about("The right behaviour.")]
+        observed: Annotated[Text, _about("What happened.")]
+        labels: NotRequired[Annotated[list[Name], _about("Free words to filter by.")]]
+        created_at: Annotated[str, _about("When it happened, in UTC."), AfterValidator(utc_time)]
+        output: NotRequired[Annotated[AnyOutput, _about("The output captured with the case.")]]
+        metadata: NotRequired[GoldenMetadata]
+
+    return GoldenCase
+
+
+def value_type(check: Check[Any]) -> Any:
+    item = globals()[check.shape.item_type]
+    about = f"Passes when {check.passes_when}."
+    if check.shape.is_list:
+        return Annotated[list[item], _about(about, min_length=1)]  # type: ignore[valid-type]
+    return Annotated[item, _about(about)]
+
+
+def _checks(name: str, about: str, registry: Registry, **others: Any) -> Any:
+    types = {check.key: value_type(check) for check in registry} | others
+    shape = TypedDict(name, types, total=False)  # type: ignore[misc]
+    shape.__doc__ = about
+    return _open(shape)

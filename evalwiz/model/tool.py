@@ -1,6 +1,7 @@
 """An agent's tool, and the rule for matching tool names."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -34,3 +35,17 @@ def matches(name: str, called: str) -> bool:
 def bare_name(name: str) -> str:
     """A name case-folded, and without any MCP prefix."""
     return min(spellings(name), key=len)
+
+
+class ToolIndex:
+    """Tools by any name that a check may use for them."""
+
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self.names = [tool.name for tool in tools]
+        self._tools = {spelling: tool for tool in tools for spelling in spellings(tool.name)}
+
+    def get(self, name: str) -> Tool | None:
+        return self._tools.get(name.casefold()) or self._tools.get(bare_name(name))
+
+    def unknown(self, names: list[str]) -> list[str]:
+        return [name for name in names if ANY_TOOL not in name and not self.get(name)]

@@ -26,3 +26,10 @@ GRADINGS = ("rubric", "contains", "deterministic")
 ROLES = ("user", "assistant", "system")
 Status = Literal["pass", "partial", "ungraded", "fail", "error", "miss", "skipped"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+
+NOT_BLANK = r"\S"
+NAME = r"^\S(.*\S)?$"
+ONE_LINE = r"^[^\r\n]*\S[^\r\n]*$"
+CASE_ID = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
+KEBAB_CASE = r"^[a-z0-9]+(-[a-z0-9]+)*$"
+MAX_ID = 200

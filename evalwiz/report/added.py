@@ -50,8 +50,8 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
         say((f"Skipped {counted(len(result.skipped), 'invalid record')}.", "yellow"))
     files = [
         short_path(path)
-        for kind, path in result.files.items()
-        if any(v.kind == kind for v in result.new)
+        for layout, path in result.files.items()
+        if any(v.layout is layout for v in result.new)
     ]
     total = counted(result.count, "case")
     if result.dry_run:
@@ -63,7 +63,7 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
 
         say()
         gate.show(result.gate)
-        golden = result.files["golden"]
+        golden = next(path for layout, path in result.files.items() if layout.tells_of_incident)
         say(
             ("Commit together: ", "bold"),
             f"{short_path(golden)} {short_path(golden.with_name(BASELINE))}",
@@ -90,7 +90,7 @@ def _show_case(validated: Validated, dry_run: bool, previewed: bool) -> None:
     ]
     if inferred:
         say((f"inferred: {' · '.join(inferred)}", "dim"), indent=2, hang=2)
-    if validated.kind == "golden" and validated.case:
+    if validated.case:
         from evalwiz.grading.proof import catches
 
         for reason in catches(validated.case):

@@ -14,7 +14,7 @@ from evalwiz.exchange.converter import Converter
 from evalwiz.exchange.mapping import UNUSED, Choices, Mapping
 from evalwiz.exchange.reading.table import Table
 from evalwiz.exchange.surprises import surprises
-from evalwiz.model.case import kind_of, prompt_of
+from evalwiz.model.layout import kind_of, prompt_of
 from evalwiz.model.settings import Settings
 from evalwiz.report.console import say, say_problems
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from evalwiz.base.text import counted, listed
 from evalwiz.grading.grade import FAILING
-from evalwiz.grading.result import RUBRIC
+from evalwiz.grading.scoring import (
+    RUBRIC,
+)
 from evalwiz.workflows.gate import GateReport
 
 

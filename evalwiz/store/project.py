@@ -7,10 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from evalwiz import checks
 from evalwiz.base import jsontext
 from evalwiz.base.conflict import conflict_problem
 from evalwiz.base.problems import EvalwizError, Place, Problem
-from evalwiz.model.case import Kind
+from evalwiz.model.check import Registry
+from evalwiz.model.layout import Behaviour, Golden, Kind, Layout
 from evalwiz.model.settings import Settings, settings_from
 from evalwiz.model.tool import Tool
 from evalwiz.model.tool_list import tools_from
@@ -81,18 +83,35 @@ class Project:
         path = self.root / TEAM_SCHEMA
         return read_json(path) if path.exists() else None
 
-    def files(self) -> dict[Path, Kind]:
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(checks.BUILT_IN)
+
+    @cached_property
+    def behaviour(self) -> Layout:
+        return Behaviour(self.settings, self.registry)
+
+    @cached_property
+    def golden(self) -> Layout:
+        return Golden(self.settings, self.registry)
+
+    def layout(self, kind: Kind) -> Layout:
+        return self.golden if kind == self.golden.kind else self.behaviour
+
+    def files(self) -> dict[Path, Layout]:
         """Every existing file of cases, with the kind that it holds."""
-        files: dict[Path, Kind] = dict.fromkeys(self.case_files(), "behaviour")
-        return files | ({self.root / GOLDEN: "golden"} if (self.root / GOLDEN).exists() else {})
+        files = dict.fromkeys(self.case_files(), self.behaviour)
+        if (self.root / GOLDEN).exists():
+            files[self.root / GOLDEN] = self.golden
+        return files
 
     def case_files(self) -> list[Path]:
         """The files of behaviour cases: cases.jsonl, and those that the `cases` setting matches."""
         return self._matching(CASES, *self.settings.cases, *self.also_read)
 
-    def target(self, kind: Kind, to: str | None = None) -> Path:
+    def target(self, layout: Layout, to: str | None = None) -> Path:
         """The file that a new case goes to. `to` must be one that is read back."""
-        if kind == "golden":
+        if layout.tells_of_incident:
             return self.root / GOLDEN
         if to is not None:
             for path in (Path(os.path.abspath(base / to)) for base in (Path.cwd(), self.root)):

@@ -3,48 +3,53 @@
 import glob
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.problems import EvalwizError, Problem, warning
 from evalwiz.base.text import listed
-from evalwiz.model.case import Kind
+from evalwiz.model.layout import Layout
 from evalwiz.store import jsonl
 from evalwiz.store.project import CANDIDATES, GOLDEN, SETTINGS, Project, short_path
 
-Line = tuple[Path, Kind, int, Record]
+Line = tuple[Path, Layout, int, Record]
 
 
-@dataclass(frozen=True)
 class Stored:
-    records: dict[Kind, list[Any]] = field(default_factory=lambda: {"behaviour": [], "golden": []})
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._records: dict[Layout, list[Any]] = {}
+        for _, layout, _, record in lines:
+            self._records.setdefault(layout, []).append(record)
 
-    @classmethod
-    def of(cls, lines: Iterable[Line]) -> "Stored":
-        stored = cls()
-        for _, kind, _, record in lines:
-            stored.records[kind].append(record)
-        return stored
+    def __iter__(self) -> Iterator[tuple[Layout, Any]]:
+        return ((layout, one) for layout, records in self._records.items() for one in records)
 
-    def __iter__(self) -> Iterator[tuple[Kind, Any]]:
-        return ((kind, record) for kind, records in self.records.items() for record in records)
+    def __len__(self) -> int:
+        return sum(map(len, self._records.values()))
+
+    def of(self, layout: Layout) -> list[Any]:
+        return self._records.get(layout, [])
 
 
-def stored_lines(project: Project, only: Kind | None = None) -> Iterator[Line]:
+def stored_lines(project: Project, only: Layout | None = None) -> Iterator[Line]:
     """Each record with its place. A line that is not JSON might hold any id, so it is an error."""
     problems: list[Problem] = []
-    for path, kind in project.files().items():
-        for line, record in jsonl.read(path, problems) if only in (None, kind) else ():
+    for path, layout in project.files().items():
+        for line, record in jsonl.read(path, problems) if only in (None, layout) else ():
             if isinstance(record, dict):
-                yield path, kind, line, record
+                yield path, layout, line, record
     if problems:
         raise EvalwizError("Nothing was written.", problems)
 
 
-def read_stored(project: Project, only: Kind | None = None) -> Stored:
-    return Stored.of(stored_lines(project, only))
+def read_stored(project: Project) -> Stored:
+    return Stored(stored_lines(project))
+
+
+def golden_records(project: Project) -> dict[str, Record]:
+    """By id."""
+    return {str(record.get("id")): record for *_, record in stored_lines(project, project.golden)}
 
 
 def stray_warnings(project: Project) -> list[Problem]:

@@ -25,14 +25,14 @@ class Suite:
 
 
 def read_suite(project: Project) -> Suite:
-    suite, settings, retired = Suite(), project.settings, Retired(project)
+    suite, retired = Suite(), Retired(project)
     first: dict[str, Case] = {}
-    for path, kind in project.files().items():
+    for path, layout in project.files().items():
         name, last_line = short_path(path), 0
         try:
             for line, record in jsonl.read(path, suite.problems):
                 place = Place(name, line)
-                case, problems = read_case(record, kind, settings, place)
+                case, problems = read_case(record, layout, place)
                 if case and (earlier := first.setdefault(case.id.lower(), case)) is case:
                     suite.cases.append(case)
                     if problem := retired.returned(record):

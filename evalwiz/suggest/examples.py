@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from evalwiz.model.case import required_tools
+from evalwiz.base.loose import mapping, sequence, string
+from evalwiz.model.check import Registry
+from evalwiz.model.layout import prompt_of
 
 
 class Example(NamedTuple):
@@ -16,40 +18,18 @@ class Example(NamedTuple):
     record: dict[str, Any]
 
 
-def examples(records: Iterable[Any]) -> list[Example]:
-    """One example for each record that has a prompt. A field of the wrong shape counts as empty."""
-    return [_example(prompt, record) for record in records if (prompt := _prompt(record))]
-
-
-def _prompt(record: Any) -> str:
-    try:
-        for message in reversed(record["input"]["messages"]):
-            if message["role"] == "user":
-                return message["content"] if isinstance(message["content"], str) else ""
-    except (LookupError, TypeError):
-        pass
-    return ""
-
-
-def _example(prompt: str, record: dict[str, Any]) -> Example:
-    expected, metadata = record.get("expected"), record.get("metadata")
-    expected = expected if isinstance(expected, dict) else {}
-    metadata = metadata if isinstance(metadata, dict) else {}
-    category = metadata.get("category")
-    return Example(
-        prompt,
-        category if isinstance(category, str) else "",
-        _names(required_tools(expected)),
-        _names(expected.get("tools_not_called")),
-        _names(metadata.get("tags")),
-        record,
-    )
+def examples(records: Iterable[Any], registry: Registry) -> list[Example]:
+    """One example for each behaviour case that has a prompt. A misshapen field counts as empty."""
+    found = []
+    for record in records:
+        if not (prompt := prompt_of(record)):
+            continue
+        expected, metadata = record.get("expected"), mapping(record.get("metadata"))
+        category, tags = string(metadata.get("category")), _names(metadata.get("tags"))
+        called, forbidden = registry.required_tools(expected), registry.forbidden_tools(expected)
+        found.append(Example(prompt, category, _names(called), _names(forbidden), tags, record))
+    return found
 
 
 def _names(value: object) -> tuple[str, ...]:
-    if not isinstance(value, list):
-        return ()
-    for name in value:
-        if not (name and isinstance(name, str)):
-            return tuple(name for name in value if name and isinstance(name, str))
-    return tuple(value)
+    return tuple([name for name in sequence(value) if name and isinstance(name, str)])

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 
-from evalwiz.base.jsontext import Record, parse
 from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
 
 
@@ -45,19 +44,3 @@ def ask_each(ask: Ask, earlier: Sequence[str], question: Callable[[int, str], Te
         if not answer and at >= len(earlier):
             return answers
         answers.append(answer)
-
-
-def json_object(answer: str) -> Record:
-    try:
-        value = parse(answer.encode())
-    except ValueError as error:
-        raise ValueError(f"is not JSON: {error}") from None
-    if not isinstance(value, dict):
-        raise ValueError("must be a JSON object, in { }")
-    return value
-
-
-def whole_number(answer: str) -> int:
-    if not answer.strip().isdecimal():
-        raise ValueError("must be a whole number")
-    return int(answer)

@@ -5,7 +5,9 @@ from functools import partial
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.text import listed
-from evalwiz.model.case import prompt_of
+from evalwiz.model import fields
+from evalwiz.model.layout import prompt_of
+from evalwiz.model.own_fields import carry_over, teams_fields
 from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES
 from evalwiz.report.console import say
 from evalwiz.store.project import short_path
@@ -17,11 +19,11 @@ _NEW_LINE = "Paste freely; Alt+Enter starts a new line"
 
 
 def _prompt(interview: Interview) -> None:
-    *earlier, last = interview.get("input.messages", list) or [{}]
+    *earlier, last = interview.get(fields.MESSAGES, list) or [{}]
 
     def keep(prompt: str) -> None:
         turn = (last if isinstance(last, dict) else {}) | {"role": "user", "content": prompt}
-        interview.put("input.messages", [*earlier, turn])
+        interview.put(fields.MESSAGES, [*earlier, turn])
 
     message, typed = "What's the user prompt for this eval case?", prompt_of(interview.record)
     interview.ask_keeping(Text("Prompt", message, typed, hint=_NEW_LINE, required=True), keep)
@@ -32,18 +34,18 @@ def _category(interview: Interview) -> None:
     suggested, why = interview.inference.category(interview.record)
     hint = f"Suggested: {suggested} ({why}). Shift-Tab goes back."
     message = "What does this case test?"
-    interview.ask_keyword("metadata.category", "Category", message, categories, suggested, hint)
+    interview.ask_keyword(fields.CATEGORY, "Category", message, categories, suggested, hint)
 
 
 def _rubric(interview: Interview) -> None:
     hint = "The outcome, in a sentence that a judge could check. Optional."
-    interview.ask_text("expected.rubric", "Rubric", "What makes a correct response?", hint=hint)
+    interview.ask_text(fields.RUBRIC, "Rubric", "What makes a correct response?", hint=hint)
 
 
 def _anything_else(interview: Interview) -> None:
     steps = [
         *_starting_points(interview),
-        *checks.OTHER_CHECKS,
+        *checks.other_checks(interview),
         checks.EARLIER_TURNS,
         _NOTES,
     ]
@@ -53,13 +55,11 @@ def _anything_else(interview: Interview) -> None:
 
 def _starting_points(interview: Interview) -> list[Step]:
     """An offer of the team's own fields, such as `setup`, from the nearest case that has any."""
-    from evalwiz.model.own_fields import teams_fields
-
     nearest = interview.inference.suggester.nearest(prompt_of(interview.record), 10)
-    newest = reversed(interview.stored.records["behaviour"][-50:])
-    own = teams_fields(interview.record, "behaviour")
+    newest = reversed(interview.stored.of(interview.layout)[-50:])
+    own = teams_fields(interview.record, interview.layout)
     for record in [*(example.record for example in nearest), *newest]:
-        if paths := teams_fields(record, "behaviour"):
+        if paths := teams_fields(record, interview.layout):
             names = listed(path.rpartition(".")[2] for path in paths)
             label = f"Copy {names} from {record.get('id')}"
             return [] if own else [Step("own fields", label, partial(_copy, record, paths))]
@@ -67,9 +67,7 @@ def _starting_points(interview: Interview) -> list[Step]:
 
 
 def _copy(record: Record, paths: list[str], interview: Interview) -> None:
-    from evalwiz.model.own_fields import carry_over
-
-    carry_over(record, interview.record, "behaviour", paths)
+    carry_over(record, interview.record, interview.layout, paths)
     note = f"{listed(paths)}; change them with Edit as JSON"
     say(("✓ ", "green"), ("Copied: ", "dim"), note, hang=2, err=True)
 
@@ -85,41 +83,40 @@ def _details(interview: Interview) -> None:
 
 def _difficulty(interview: Interview) -> str:
     return str(
-        interview.get("metadata.difficulty", str)
-        or interview.inference.difficulty(interview.record)
+        interview.get(fields.DIFFICULTY, str) or interview.inference.difficulty(interview.record)
     )
 
 
 def _source(interview: Interview) -> str:
-    return str(interview.get("metadata.source", str) or SOURCES[0])
+    return str(interview.get(fields.SOURCE, str) or SOURCES[0])
 
 
 def _tags(interview: Interview) -> list[str]:
-    if interview.has("metadata.tags"):
-        return interview.texts("metadata.tags")
+    if interview.has(fields.TAGS):
+        return interview.texts(fields.TAGS)
     return interview.inference.tags(interview.record)
 
 
 def _ask_difficulty(interview: Interview) -> None:
     words = dict.fromkeys(DIFFICULTIES, "")
     suggested = interview.inference.difficulty(interview.record)
-    interview.ask_keyword("metadata.difficulty", "Difficulty", "How hard is it?", words, suggested)
+    interview.ask_keyword(fields.DIFFICULTY, "Difficulty", "How hard is it?", words, suggested)
 
 
 def _ask_source(interview: Interview) -> None:
     words = dict.fromkeys(SOURCES, "")
-    interview.ask_keyword("metadata.source", "Source", "Where is it from?", words, SOURCES[0])
+    interview.ask_keyword(fields.SOURCE, "Source", "Where is it from?", words, SOURCES[0])
 
 
 def _ask_tags(interview: Interview) -> None:
     answer = interview.ask(
         Text("Tags", "Which tags, with commas between?", ", ".join(_tags(interview)))
     )
-    interview.put("metadata.tags", [tag.strip() for tag in answer.split(",") if tag.strip()])
+    interview.put(fields.TAGS, [tag.strip() for tag in answer.split(",") if tag.strip()])
 
 
 def _file(interview: Interview) -> None:
-    target = interview.project.target("behaviour", interview.options.to)
+    target = interview.project.target(interview.layout, interview.options.to)
     files = dict.fromkeys([target, *interview.project.case_files()])
     chosen = interview.ask(
         Select("File", "Which file?", [Option(str(path), short_path(path)) for path in files])
@@ -128,23 +125,21 @@ def _file(interview: Interview) -> None:
 
 
 _NOTES = Step(
-    "metadata.notes",
+    fields.NOTES.name,
     "Notes",
-    lambda interview: interview.ask_text(
-        "metadata.notes", "Notes", "What should a later reader know?"
-    ),
+    lambda interview: interview.ask_text(fields.NOTES, "Notes", "What should a later reader know?"),
 )
 _DETAILS = (
-    Step("metadata.difficulty", "Change the difficulty", _ask_difficulty),
-    Step("metadata.source", "Change the source", _ask_source),
-    Step("metadata.tags", "Change the tags", _ask_tags),
+    Step(fields.DIFFICULTY.name, "Change the difficulty", _ask_difficulty),
+    Step(fields.SOURCE.name, "Change the source", _ask_source),
+    Step(fields.TAGS.name, "Change the tags", _ask_tags),
 )
 STEPS = (
     Step("input", "Prompt", _prompt),
-    Step("metadata.category", "Category", _category),
+    Step(fields.CATEGORY.name, "Category", _category),
     tools.CALLED,
     tools.NOT_CALLED,
-    Step("expected.rubric", "Rubric", _rubric),
+    Step(fields.RUBRIC.name, "Rubric", _rubric),
     Step("more", "Other checks, turns and notes", _anything_else),
     Step("details", "Difficulty, source and tags", _details),
 )

@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.masking import is_masked
-from evalwiz.base.paths import get
+from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_NOT_CALLED, TOOLS_SUCCEED
 from evalwiz.model.candidate import Candidate
 from evalwiz.report.console import say
 from evalwiz.report.traces import show_conversation
@@ -33,10 +33,12 @@ def complete(project: Project, ask: Ask, labelling: Labelling, options: Options)
     candidate = labelling.candidate
     if options.kind == "behaviour":
         record = labelling.behaviour_case({"expected": {}})
-        interview = Interview(project, ask, "behaviour", record, options)
+        interview = Interview(project, ask, project.behaviour, record, options)
     else:
         record, told = _golden_start(candidate)
-        interview = Interview(project, ask, "golden", record, options, told, labelling.golden_case)
+        interview = Interview(
+            project, ask, project.golden, record, options, told, labelling.golden_case
+        )
     if candidate.input and not is_masked(candidate.input):
         interview.answered.add("input")
     interview.offered_checks = candidate.other_checks
@@ -60,9 +62,9 @@ def work_through(project: Project, ask: Ask, options: Options) -> Iterator[Added
         if action == "discard":
             queueing.settle(project, candidate.id, "discarded")
         if action == "complete":
-            labelling = Labelling(candidate, project.settings)
+            labelling = Labelling(candidate, Project(project.root))
             with suppress(Cancelled):
-                yield complete(Project(project.root), ask, labelling, options)
+                yield complete(labelling.project, ask, labelling, options)
         say(err=True)
 
 
@@ -79,11 +81,11 @@ def _golden_start(candidate: Candidate) -> tuple[Record, set[str]]:
     return record | facts, told
 
 
-def _likely_expectation(checks: object) -> str:
-    if tools := get(checks, "tools_succeed"):
+def _likely_expectation(checks: Record) -> str:
+    if tools := TOOLS_SUCCEED.of(checks):
         return f"Calls {tools[0]} so that it succeeds, and reports the true outcome."
-    if tools := get(checks, "tools_not_called"):
+    if tools := TOOLS_NOT_CALLED.of(checks):
         return f"Does the task without {tools[0]}, or asks first."
-    if get(checks, "max_tool_calls"):
+    if MAX_TOOL_CALLS.of(checks):
         return "Stops repeating the call, and says what is in the way."
     return ""

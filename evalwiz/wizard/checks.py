@@ -1,13 +1,12 @@
 """The steps behind "anything else", for both kinds of case: other checks, and earlier turns."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from evalwiz.base.jsontext import compact
 from evalwiz.base.paths import get
-from evalwiz.base.text import quoted
+from evalwiz.model.check import CALLS, NAMES, Check
 from evalwiz.wizard import tools
-from evalwiz.wizard.asking import ask_each, json_object, whole_number
+from evalwiz.wizard.asking import ask_each
 from evalwiz.wizard.interview import Interview, Step
 from evalwiz.wizard.questions import Option, Pick, Text
 
@@ -15,42 +14,46 @@ _LIST_HINT = "One at a time; Enter on an empty line ends the list"
 _SPEAKERS = {"user": "the user", "assistant": "the agent"}
 
 
-def _texts(check: str, label: str, name: str, message: str) -> Step:
-    """A step for a check that is a list of texts."""
+def other_checks(interview: Interview) -> list[Step]:
+    """A step for each check but the tools to call and to forbid. Those on the answer come first."""
+    steps = []
+    for check in sorted(interview.layout.registry, key=lambda check: check.reads != "text"):
+        if check.shape is CALLS:
+            ask = tools.ask_calls
+        elif check.tools and check.shape is NAMES:
+            ask = tools.ask_tools
+        else:
+            ask = _ask_items if check.shape.is_list else _ask_value
+        if check.key not in (tools.CALLED.name, tools.NOT_CALLED.name):
+            steps.append(Step(check.key, check.label, partial(ask, check)))
+    return steps
 
+
+def _ask_items(check: Check[Any], interview: Interview) -> None:
     def question(at: int, default: str) -> Text:
-        return Text(name, message, default, hint=_LIST_HINT)
+        return Text(check.label, check.question, default, hint=_LIST_HINT, check=check.shape.read)
 
-    def run(interview: Interview) -> None:
-        path = interview.check(check)
-        if kept := interview.texts(path):
-            options = [Option(text, quoted([text])) for text in kept]
-            kept = interview.ask(
-                Pick("Kept", "Which of these stay? New ones come next.", options, kept)
-            )
-        interview.put(path, kept + [text for text in ask_each(interview.ask, [], question) if text])
+    kept = interview.get(check, list)
+    if kept:
+        options = [Option(str(at), check.describe(item)) for at, item in enumerate(kept)]
+        message, all_of_them = (
+            "Which of these stay? New ones come next.",
+            [o.value for o in options],
+        )
+        kept = [kept[int(at)] for at in interview.ask(Pick("Kept", message, options, all_of_them))]
+    typed = ask_each(interview.ask, [], question)
+    interview.put(check, kept + [check.shape.read(text) for text in typed if text])
 
-    return Step(check, label, run)
 
-
-def _value(check: str, label: str, name: str, message: str, read: Callable[[str], Any]) -> Step:
-    """A step for a check that is one JSON value."""
-
-    def run(interview: Interview) -> None:
-        path = interview.check(check)
-        default = compact(get(interview.record, path)) if interview.has(path) else ""
-        answer = interview.ask(Text(name, message, default, check=read))
-        interview.put(path, read(answer) if answer else None)
-
-    return Step(check, label, run)
+def _ask_value(check: Check[Any], interview: Interview) -> None:
+    value = interview.layout.get(interview.record, check)
+    default = "" if value is None else check.shape.typed(value)
+    answer = interview.ask(Text(check.label, check.question, default, check=check.shape.read))
+    interview.put(check, check.shape.read(answer) if answer else None)
 
 
 def _earlier_turns(interview: Interview) -> None:
-    path = "metadata.history" if interview.kind == "golden" else "input.messages"
-    messages = interview.get(path, list)
-    earlier, prompt = (
-        (messages, []) if interview.kind == "golden" else (messages[:-1], messages[-1:])
-    )
+    *earlier, prompt = interview.layout.messages(interview.record)
     turns = [turn for turn in earlier if isinstance(get(turn, "content"), str)]
 
     def question(at: int, default: str) -> Text:
@@ -64,38 +67,7 @@ def _earlier_turns(interview: Interview) -> None:
 
     said = ask_each(interview.ask, [turn["content"] for turn in turns], question)
     history = [turn | {"content": text} for turn, text in zip(turns, said, strict=False) if text]
-    interview.put(path, history + prompt)
+    interview.layout.put_messages(interview.record, [*history, prompt])
 
 
 EARLIER_TURNS = Step("turns", "Earlier turns, for a follow-up", _earlier_turns)
-OTHER_CHECKS = (
-    _texts(
-        "output_contains",
-        "Text the answer must hold",
-        "Must hold",
-        "What text must the answer hold?",
-    ),
-    _texts(
-        "output_not_contains",
-        "Text it must not hold",
-        "Must not hold",
-        "What text must the answer NOT hold?",
-    ),
-    tools.ARGUMENTS,
-    tools.SUCCEED,
-    _value(
-        "max_tool_calls",
-        "A cap on tool calls",
-        "Most calls",
-        "At most how many tool calls?",
-        whole_number,
-    ),
-    _value(
-        "json_schema",
-        "A JSON Schema for the answer",
-        "Schema",
-        "Which JSON Schema must the answer fit?",
-        json_object,
-    ),
-    _texts("ci_signals", "Signals that must be true", "Signal", "Which signal must be true?"),
-)

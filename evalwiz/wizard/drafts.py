@@ -8,7 +8,7 @@ from pathlib import Path
 from evalwiz.base.jsontext import Record, compact, parse
 from evalwiz.base.masking import mask
 from evalwiz.base.problems import EvalwizError
-from evalwiz.model.case import Kind
+from evalwiz.model.layout import Kind
 from evalwiz.store import writing
 from evalwiz.store.project import PRIVATE, Project
 from evalwiz.wizard.interview import Interview
@@ -38,7 +38,7 @@ class Draft:
         """Credentials are masked. A draft that cannot be written does not end the interview."""
         record = interview.complete(interview.record)
         state = {
-            "kind": interview.kind,
+            "kind": interview.layout.kind,
             "record": record if interview.options.allow_secrets else mask(record),
             "answered": sorted(interview.answered),
         }

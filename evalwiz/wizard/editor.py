@@ -51,7 +51,7 @@ def _record_in(text: str, shown: Record, interview: Interview) -> Record:
         if record.get(name) == shown.get(name):
             record.pop(name, None)
             record |= {name: draft[name]} if name in draft else {}
-    validated = interview.validator().check(interview.complete(record), kind=interview.kind)
+    validated = interview.validator().check(interview.complete(record), layout=interview.layout)
     if not (validated.case or validated.is_stored):
         raise EvalwizError(problems=errors(validated.problems))
     return record

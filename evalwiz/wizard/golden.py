@@ -12,6 +12,8 @@ from evalwiz.base import times
 from evalwiz.base.jsontext import MAX_RECORD_BYTES, compact
 from evalwiz.base.masking import is_masked
 from evalwiz.base.problems import EvalwizError
+from evalwiz.model import fields
+from evalwiz.model.validation import read_output
 from evalwiz.store.project import read_text
 from evalwiz.suggest import incidents
 from evalwiz.wizard import checks, tools
@@ -27,39 +29,41 @@ _ANOTHER = Option("another", "a check of my own")
 
 def _source(interview: Interview) -> None:
     hint = "A conversation, PR, ticket, commit or trace. A golden case is never made up."
-    interview.ask_text("source", "Where", "Where did it happen?", hint=hint, required=True)
+    interview.ask_text(fields.SOURCE, "Where", "Where did it happen?", hint=hint, required=True)
 
 
 def _task(interview: Interview) -> None:
-    masked = is_masked(interview.get("input", str))
+    masked = is_masked(interview.get(fields.INPUT, str))
     hint = "Part of it is masked. Reword it, so that an agent can act on it." if masked else ""
-    interview.ask_text("input", "Task", "What was the agent asked to do?", hint=hint, required=True)
+    interview.ask_text(
+        fields.INPUT, "Task", "What was the agent asked to do?", hint=hint, required=True
+    )
 
 
 def _observed(interview: Interview) -> None:
-    interview.ask_text("observed", "Happened", "What happened?", required=True)
+    interview.ask_text(fields.OBSERVED, "Happened", "What happened?", required=True)
 
 
 def _expected(interview: Interview) -> None:
     hint = 'Exact words in "quotes" are offered as checks'
     interview.ask_text(
-        "expected", "Should have", "What should have happened?", hint=hint, required=True
+        fields.RUBRIC, "Should have", "What should have happened?", hint=hint, required=True
     )
 
 
 def _failure_mode(interview: Interview) -> None:
     modes = interview.project.settings.all_failure_modes
-    suggested, why = incidents.failure_mode(interview.get("observed", str))
-    hint = "" if interview.get("failure_mode", str) else f"Suggested: {suggested} ({why})"
+    suggested, why = incidents.failure_mode(interview.get(fields.OBSERVED, str))
+    hint = "" if interview.get(fields.FAILURE_MODE, str) else f"Suggested: {suggested} ({why})"
     interview.ask_keyword(
-        "failure_mode", "Failure mode", "How did it fail?", modes, suggested, hint
+        fields.FAILURE_MODE, "Failure mode", "How did it fail?", modes, suggested, hint
     )
 
 
 def _title(interview: Interview) -> None:
-    suggestion = incidents.title(interview.get("observed", str))
+    suggestion = incidents.title(interview.get(fields.OBSERVED, str))
     interview.ask_text(
-        "title", "Title", "What is its title?", suggestion, required=True, check=_one_line
+        fields.TITLE, "Title", "What is its title?", suggestion, required=True, check=_one_line
     )
 
 
@@ -70,7 +74,7 @@ def _one_line(title: str) -> None:
 
 def _date(interview: Interview) -> None:
     interview.ask_text(
-        "created_at", "When", "When did it happen?", times.now()[:10], check=times.utc_time
+        fields.CREATED_AT, "When", "When did it happen?", times.now()[:10], check=times.utc_time
     )
 
 
@@ -81,7 +85,7 @@ def _output(interview: Interview) -> None:
     answer = interview.ask(
         Text("Output", "What did the agent output?", default, hint=hint, check=_output_from)
     )
-    interview.put("output", _output_from(answer))
+    interview.put(fields.OUTPUT, _output_from(answer))
 
 
 def _output_from(answer: str) -> Any:
@@ -101,38 +105,37 @@ def _output_from(answer: str) -> Any:
 
 
 def _suggested_checks(interview: Interview) -> None:
-    from evalwiz.grading.proposals import items_of, proposals, with_items
+    from evalwiz.grading.proposals import as_checks, items_of, proposals
 
-    account = interview.get("expected", str), interview.get("observed", str)
+    account = interview.get(fields.RUBRIC, str), interview.get(fields.OBSERVED, str)
     tool_names = [tool.name for tool in interview.project.tools]
     offered = proposals(*account, _captured(interview), tool_names)
-    given = interview.get("metadata.checks", dict)
-    if given or interview.offered_checks or "checks" in interview.answered:
-        ticked = items_of(given)
-    else:
-        ticked = [item for item in offered if item.check != "tools_not_called"][:1]
-    from_trace = (item for one in interview.offered_checks for item in items_of(one))
-    items = {str(item): item for item in [*items_of(given), *from_trace, *offered]}
+    given = interview.get(fields.CHECKS, dict)
+    registry = interview.layout.registry
+    ticked = items_of(given, registry)
+    from_trace = [item for one in interview.offered_checks for item in items_of(one, registry)]
+    items = {str(item): item for item in [*ticked, *from_trace, *offered]}
+    if not (given or interview.offered_checks or "checks" in interview.answered):
+        ticked = [item for item in offered if item.check.tools != "forbids"][:1]
     chosen = [_ANOTHER.value]
     if items:
         options = [*(Option(text, text) for text in items), _ANOTHER]
         message = "Which checks should a fixed agent pass?"
         chosen = interview.ask(Pick("Checks", message, options, list(map(str, ticked))))
-        interview.put("metadata.checks", with_items(given, filter(None, map(items.get, chosen))))
+        own = {key: value for key, value in given.items() if not registry.get(key)}
+        interview.put(fields.CHECKS, own | as_checks(items[c] for c in chosen if c in items))
     if _ANOTHER.value in chosen:
         _own_checks(interview)
 
 
 def _captured(interview: Interview) -> Output | None:
-    from evalwiz.model.validation import read_output
-
     with suppress(EvalwizError):
         return read_output(interview.complete(interview.record).get("output") or None)
     return None
 
 
 def _own_checks(interview: Interview) -> None:
-    steps = [*checks.OTHER_CHECKS, tools.CALLED, tools.NOT_CALLED]
+    steps = [*checks.other_checks(interview), tools.CALLED, tools.NOT_CALLED]
     message = "Add a check that a fixed agent would pass?"
     while menu(interview, "Add a check", message, Option("done", "No, go on"), steps):
         message = "Add another check?"
@@ -141,28 +144,29 @@ def _own_checks(interview: Interview) -> None:
 
 def _labels(interview: Interview) -> None:
     message = "Which labels, with commas between?"
-    if interview.has("labels"):
-        question = Text("Labels", message, ", ".join(interview.texts("labels")))
+    if interview.has(fields.TAGS):
+        question = Text("Labels", message, ", ".join(interview.texts(fields.TAGS)))
     else:
         question = Text(
             "Labels", message, suggestion=", ".join(interview.inference.labels(interview.record))
         )
     interview.put(
-        "labels", [label.strip() for label in interview.ask(question).split(",") if label.strip()]
+        fields.TAGS,
+        [label.strip() for label in interview.ask(question).split(",") if label.strip()],
     )
 
 
 ADD_CHECK = Step("own checks", "Other checks", _own_checks)
 STEPS = (
-    Step("source", "Where it happened", _source),
-    Step("input", "The task", _task),
-    Step("observed", "What happened", _observed),
-    Step("expected", "What should have", _expected),
-    Step("failure_mode", "Failure mode", _failure_mode),
-    Step("title", "Title", _title),
-    Step("created_at", "Date", _date),
-    Step("output", "Captured output", _output),
+    Step(fields.SOURCE.name, "Where it happened", _source),
+    Step(fields.INPUT.name, "The task", _task),
+    Step(fields.OBSERVED.name, "What happened", _observed),
+    Step(fields.RUBRIC.name, "What should have", _expected),
+    Step(fields.FAILURE_MODE.name, "Failure mode", _failure_mode),
+    Step(fields.TITLE.name, "Title", _title),
+    Step(fields.CREATED_AT.name, "Date", _date),
+    Step(fields.OUTPUT.name, "Captured output", _output),
     Step("checks", "Suggested checks", _suggested_checks),
-    Step("labels", "Labels", _labels),
+    Step(fields.TAGS.name, "Labels", _labels),
 )
 EDITABLE = (*STEPS, ADD_CHECK, checks.EARLIER_TURNS)

@@ -7,9 +7,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.paths import get, put
 from evalwiz.base.spelling import usual_form
-from evalwiz.model.case import CHECKS_PATH, Kind
+from evalwiz.model.fields import Field
+from evalwiz.model.layout import Layout, Part
 from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored, read_stored
 from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Interview:
     project: Project
     ask: Ask
-    kind: Kind
+    layout: Layout
     record: Record
     options: Options = field(default_factory=Options)
     answered: set[str] = field(default_factory=set)
@@ -47,34 +47,30 @@ class Interview:
     def inference(self) -> Inference:
         return Inference(self.project, self.stored)
 
-    def get(self, path: str, kind: type) -> Any:
-        """The field's value if it has this type, else the type's empty value."""
-        value = get(self.record, path)
+    def get(self, part: Part, kind: type) -> Any:
+        """The part's value if it has this type, else the type's empty value."""
+        value = self.layout.get(self.record, part)
         return value if isinstance(value, kind) else kind()
 
-    def texts(self, path: str) -> list[str]:
-        return [item for item in self.get(path, list) if isinstance(item, str)]
+    def texts(self, part: Part) -> list[str]:
+        return [item for item in self.get(part, list) if isinstance(item, str)]
 
-    def check(self, name: str) -> str:
-        """The path of a check in this kind of case."""
-        return f"{CHECKS_PATH[self.kind]}.{name}"
+    def has(self, part: Part) -> bool:
+        return self.layout.get(self.record, part) is not None
 
-    def has(self, path: str) -> bool:
-        return get(self.record, path) is not None
-
-    def put(self, path: str, value: Any) -> None:
-        put(self.record, path, value)
+    def put(self, part: Part, value: Any) -> None:
+        self.layout.put(self.record, part, value)
 
     def ask_text(
-        self, path: str, name: str, message: str, suggestion: str = "", **details: Any
+        self, field: Field, name: str, message: str, suggestion: str = "", **details: Any
     ) -> None:
         """Ask for a text field. The person's own words are typed in; others' are only offered."""
-        value = self.get(path, str)
-        if value and path in self.answered:
+        value = self.get(field, str)
+        if value and field.name in self.answered:
             question = Text(name, message, default=value, **details)
         else:
             question = Text(name, message, suggestion=value or suggestion, **details)
-        self.ask_keeping(question, partial(self.put, path))
+        self.ask_keeping(question, partial(self.put, field))
 
     def ask_keeping(self, question: Text, keep: Callable[[str], None]) -> None:
         """Keep the answer or, if the person goes back or stops, what they have typed of it."""
@@ -87,7 +83,7 @@ class Interview:
 
     def ask_keyword(
         self,
-        path: str,
+        field: Field,
         name: str,
         message: str,
         meanings: Mapping[str, str],
@@ -95,10 +91,10 @@ class Interview:
         hint: str = "",
     ) -> None:
         """Ask for one of these words, starting from the record's own if it has one."""
-        own = str(usual_form(self.get(path, str), meanings))
+        own = str(usual_form(self.get(field, str), meanings))
         options = [Option(word, word, meaning) for word, meaning in meanings.items()]
         default = own if own in meanings else suggested
-        self.put(path, self.ask(Select(name, message, options, default, hint)))
+        self.put(field, self.ask(Select(name, message, options, default, hint)))
 
     def validator(self) -> "Validator":
         from evalwiz.workflows.add.validator import Validator
@@ -116,7 +112,7 @@ class Step:
     """One or more questions that settle one part of a record."""
 
     name: str
-    """The path of the field that it settles, where there is just one."""
+    """The name of the field or check that it settles, where there is just one."""
     label: str
     run: Callable[[Interview], None]
     applies: Callable[[Interview], bool] = lambda interview: True

@@ -11,9 +11,10 @@ from evalwiz.base.problems import Problem
 from evalwiz.base.spelling import nearest
 from evalwiz.base.text import listed
 from evalwiz.grading.proof import catches
-from evalwiz.lint.advice import advice, one_sided
 from evalwiz.lint.duplicates import duplicates
-from evalwiz.model.case import Case, prompt_of
+from evalwiz.lint.rules import findings
+from evalwiz.model.case import Case
+from evalwiz.model.layout import prompt_of
 from evalwiz.model.validation import read_case
 from evalwiz.report import json_view
 from evalwiz.store.project import short_path
@@ -29,7 +30,7 @@ _ADD_CHECK = Option("check", "Add a check")
 _EDIT = (Option("field", "Edit a field"), Option("json", "Edit as JSON in $EDITOR"))
 
 
-def review(
+def preview(
     interview: Interview,
     steps: Sequence[Step],
     editable: Sequence[Step],
@@ -39,7 +40,7 @@ def review(
     """Show and mend the record until the person saves or cancels, and say which."""
     while True:
         validator = interview.validator()
-        validated = validator.check(interview.complete(interview.record), kind=interview.kind)
+        validated = validator.check(interview.complete(interview.record), layout=interview.layout)
         _show(interview, validated, validator)
         saving = not validated.refused
         options = [
@@ -71,9 +72,9 @@ def _remedies(validated: Validated, validator: Validator, *, refusals: bool) -> 
     if "credential" in rules:
         yield Option("mask", "Mask the credentials")
     if refusals and "unknown-tool" in rules and validated.case:
-        if meant := _meant_tools(validated.case, validator):
-            yield Option("rename", f"Use {listed(meant.values(), 3)} for {listed(meant, 3)}")
-        names = listed(validator.tools.unknown(validated.case), 3)
+        if intended := _intended_tools(validated.case, validator):
+            yield Option("rename", f"Use {listed(intended.values(), 3)} for {listed(intended, 3)}")
+        names = listed(_unknown_tools(validated.case, validator), 3)
         yield Option("tools", f"Add {names} to tools.json")
     if rules & {"not-caught", "prose-match"}:
         yield _ADD_CHECK
@@ -85,14 +86,15 @@ def _mend(
     if choice == "mask":
         interview.record = mask(interview.record)
     elif choice == "rename" and validated.case:
-        meant = _meant_tools(validated.case, interview.validator())
-        for path in map(interview.check, ("tools_called", "tools_not_called", "tools_succeed")):
-            if interview.has(path):
-                interview.put(path, [meant.get(name, name) for name in interview.texts(path)])
-        for call in interview.get(interview.check("tool_args"), list):
-            call["name"] = meant.get(call["name"], call["name"])
+        intended = _intended_tools(validated.case, interview.validator())
+        for check in interview.layout.registry:
+            if check.tools and (value := check.of(validated.case.checks)):
+                interview.put(check, check.with_tools_renamed(value, intended))
     elif choice == "tools" and validated.case:
-        names = (*interview.options.new_tools, *interview.validator().tools.unknown(validated.case))
+        names = (
+            *interview.options.new_tools,
+            *_unknown_tools(validated.case, interview.validator()),
+        )
         interview.options = replace(interview.options, new_tools=names)
     elif choice == "check":
         interview.take(golden.ADD_CHECK)
@@ -102,32 +104,36 @@ def _mend(
         editor.edit_as_json(interview, validated.record or interview.record)
 
 
-def _meant_tools(case: Case, validator: Validator) -> dict[str, str]:
+def _intended_tools(case: Case, validator: Validator) -> dict[str, str]:
     """The unknown tools that are a slip or two from a known one, each with that one."""
     guesses = {
-        name: nearest(name, validator.tools.names, edits=2)
-        for name in validator.tools.unknown(case)
+        name: nearest(name, validator.context.tools.names, edits=2)
+        for name in _unknown_tools(case, validator)
     }
     return {name: guess for name, guess in guesses.items() if guess}
+
+
+def _unknown_tools(case: Case, validator: Validator) -> list[str]:
+    return validator.context.tools.unknown(case.named_tools)
 
 
 def _show(interview: Interview, validated: Validated, validator: Validator) -> None:
     case, notes = validated.case, list(validated.problems)
     if case and not validated.refused:
-        notes += [*advice(case, validator.tools.names), *one_sided(case)]
+        notes += findings("preview", case, validator.context)
         notes += _repeats(interview, case)
-    target = interview.project.target(interview.kind, interview.options.to)
+    target = interview.project.target(interview.layout, interview.options.to)
     heading = "Already stored" if validated.is_stored else f"New line in {short_path(target)}"
     record = validated.record if interview.options.allow_secrets else mask(validated.record)
-    caught = catches(case) if case and case.kind == "golden" else []
+    caught = catches(case) if case else []
     json_view.show(interview.replacing or heading, record, notes, caught)
 
 
 def _repeats(interview: Interview, case: Case) -> list[Problem]:
     """Validating every stored case would be slow, so only the nearest by prompt are compared."""
-    records, settings = interview.stored.records[case.kind], interview.project.settings
+    records = interview.stored.of(case.layout)
     prompts = [prompt_of(record)[:300].casefold() for record in records]
     close = process.extract(case.prompt[:300].casefold(), prompts, scorer=fuzz.ratio, limit=50)
-    read = (read_case(records[index], case.kind, settings)[0] for *_, index in close)
+    read = (read_case(records[index], case.layout)[0] for *_, index in close)
     others = [other for other in read if other and other.id != case.id]
     return [problem for repeat, problem in duplicates([*others, case]) if repeat is case]

@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.paths import get
 from evalwiz.base.problems import NOWHERE, EvalwizError
 from evalwiz.base.text import excerpt, listed
-from evalwiz.model.case import Kind, prompt_of
+from evalwiz.model import fields
+from evalwiz.model.layout import Layout, prompt_of
 from evalwiz.report.console import say
 from evalwiz.store.project import CASES, SETTINGS, Project
 from evalwiz.store.stored import stray_patterns
@@ -35,14 +35,16 @@ class Cancelled(KeyboardInterrupt):
 
 
 def interviews(
-    project: Project, ask: Ask, kind: Kind, start: Record, options: Options
+    project: Project, ask: Ask, layout: Layout, start: Record, options: Options
 ) -> Iterator[Added]:
     """Interview for a case, and for more if wanted. `start` has answers given ahead."""
     project = _with_stray_files(project, ask)
-    if isinstance(prompt := start.get("input"), str) and kind == "behaviour":
-        start = start | {"input": {"messages": [{"role": "user", "content": prompt}]}}
-    given = {step.name for step in _FORMS[kind].STEPS if get(start, step.name)}
-    interview = Interview(project, ask, kind, start, options, given)
+    layout = project.layout(layout.kind)
+    if "input" in start:
+        layout.put_messages(start, layout.messages(start))
+    given = {field.name for field in fields.ALL if layout.get(start, field)} - {fields.CHECKS.name}
+    given |= {check.key for check in layout.registry if layout.get(start, check)}
+    interview = Interview(project, ask, layout, start, options, given)
     interview.stored  # noqa: B018  # A broken file is reported before anything is typed.
     draft = _offer_draft(interview) or Draft.new(project)
     while True:
@@ -52,7 +54,8 @@ def interviews(
             return
         say(err=True)
         options = replace(interview.options, new_tools=())
-        interview = Interview(Project(project.root), ask, interview.kind, {}, options)
+        project = Project(project.root)
+        interview = Interview(project, ask, project.layout(interview.layout.kind), {}, options)
         draft = Draft.new(project)
 
 
@@ -60,20 +63,20 @@ def add_by(
     interview: Interview, draft: Draft, *, offer_another: bool = False
 ) -> tuple[Added, bool]:
     """One interview, saved. Also says whether the person wants to add another."""
-    form = _FORMS[interview.kind]
+    form = _FORMS[interview.layout.kind]
     if not interview.options.dry_run:
         interview.on_answer = draft.save
     try:
         conduct(interview, form.STEPS)
-        from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, review
+        from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, preview
         from evalwiz.workflows.add.appender import add
 
-        choice = review(interview, form.STEPS, form.EDITABLE, offer_another=offer_another)
+        choice = preview(interview, form.STEPS, form.EDITABLE, offer_another=offer_another)
         if choice == CANCEL.value:
             draft.discard()
             raise Cancelled
         record = interview.complete(interview.record)
-        options = replace(interview.options, kind=interview.kind)
+        options = replace(interview.options, kind=interview.layout.kind)
         added = add(interview.project, [(NOWHERE, record)], options)
     except (KeyboardInterrupt, EOFError, EvalwizError) as ending:
         if interview.record and not isinstance(ending, Cancelled):
@@ -89,15 +92,14 @@ def add_by(
 def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Validated | None:
     """Open the preview on a stored case, and save what the person makes of it."""
     from evalwiz.report.json_view import show_json
-    from evalwiz.wizard.preview import CANCEL, review
+    from evalwiz.wizard.preview import CANCEL, preview
     from evalwiz.workflows.edit import edit
 
-    form, record = _FORMS[old.kind], deepcopy(old.record)
-    if old.kind == "behaviour":
-        record.pop("grading", None)  # It follows the expectations.
-    answered = {step.name for step in form.STEPS} | {"metadata.notes"}
-    interview = Interview(project, ask, old.kind, record, options, answered, replacing=old.id)
-    if review(interview, form.STEPS, form.EDITABLE) == CANCEL.value:
+    form, record = _FORMS[old.layout.kind], deepcopy(old.record)
+    record.pop(old.layout.path(fields.GRADING), None)  # It follows the expectations.
+    answered = {step.name for step in form.STEPS} | {fields.NOTES.name}
+    interview = Interview(project, ask, old.layout, record, options, answered, replacing=old.id)
+    if preview(interview, form.STEPS, form.EDITABLE) == CANCEL.value:
         raise Cancelled
     try:
         return edit(project, old, interview.record, interview.options)
@@ -109,7 +111,7 @@ def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Valid
 
 def _offer_draft(interview: Interview) -> Draft | None:
     """Take up an unfinished interview, if there is one and the person wants to."""
-    draft = Draft.newest(interview.project, "golden" if interview.kind == "golden" else None)
+    draft = Draft.newest(interview.project, interview.options.kind)
     if draft is None:
         return None
     options = [
@@ -128,7 +130,7 @@ def _offer_draft(interview: Interview) -> Draft | None:
         draft.discard()
     if choice != "resume":
         return None
-    interview.kind, interview.record = draft.kind, draft.record
+    interview.layout, interview.record = interview.project.layout(draft.kind), draft.record
     interview.answered = set(draft.answered)
     return draft
 

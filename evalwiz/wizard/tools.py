@@ -1,13 +1,16 @@
 """The steps that settle the checks on tools, for both kinds of case."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from evalwiz.base.jsontext import compact
 from evalwiz.base.paths import get
-from evalwiz.model.case import CHECKS_PATH, prompt_of, required_tools
+from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
+from evalwiz.model import fields
+from evalwiz.model.check import Check, json_object
+from evalwiz.model.layout import prompt_of
 from evalwiz.model.tool import ANY_TOOL
 from evalwiz.suggest.advice import ToolAdvice
-from evalwiz.wizard.asking import json_object
 from evalwiz.wizard.interview import Interview, Step
 from evalwiz.wizard.questions import Option, Pick, Select, Text
 
@@ -16,51 +19,47 @@ _SHORT_LIST = 12
 
 
 def _called(interview: Interview) -> None:
-    path, other_path = interview.check("tools_called"), interview.check("tools_not_called")
-    advice, forbidden = _advice(interview), interview.texts(other_path)
-    ticked = [name for name in _ticked(interview, path, advice.called) if name not in forbidden]
+    advice, forbidden = _advice(interview), interview.texts(TOOLS_NOT_CALLED)
+    ticked = [n for n in _ticked(interview, TOOLS_CALLED, advice.called) if n not in forbidden]
     question = Pick(
         "Calls",
-        "Which tools should be called?",
+        TOOLS_CALLED.question,
         [_NO_TOOL, *_options(interview, advice.ranked)],
         ticked=[ANY_TOOL] if ANY_TOOL in forbidden else ticked,
         takes_new=True,
         alone=ANY_TOOL,
     )
     names = interview.ask(question)
-    # Not [], which would be warned of; nor null, which would bring the suggestions back.
-    interview.put(path, [name for name in names if name != ANY_TOOL] or "")
+    interview.put(TOOLS_CALLED, [name for name in names if name != ANY_TOOL] or None)
     if ANY_TOOL in names:
-        interview.put(other_path, [ANY_TOOL])
-    elif interview.has(other_path):
-        interview.put(other_path, [name for name in forbidden if name not in (ANY_TOOL, *names)])
+        interview.put(TOOLS_NOT_CALLED, [ANY_TOOL])
+    elif forbidden:
+        interview.put(TOOLS_NOT_CALLED, [n for n in forbidden if n not in (ANY_TOOL, *names)])
 
 
 def _not_called(interview: Interview) -> None:
-    path, advice = interview.check("tools_not_called"), _advice(interview)
-    required = _required(interview)
-    offered = [name for name in advice.ranked_to_forbid if name not in required]
-    ticked = [name for name in _ticked(interview, path, advice.not_called) if name not in required]
-    message = "Which tools must NOT be called?"
-    question = Pick("Must not call", message, _options(interview, offered), ticked, takes_new=True)
-    interview.put(path, interview.ask(question))
+    advice, required = _advice(interview), _required(interview)
+    options = _options(interview, [n for n in advice.ranked_to_forbid if n not in required])
+    ticked = [
+        n for n in _ticked(interview, TOOLS_NOT_CALLED, advice.not_called) if n not in required
+    ]
+    question = Pick("Must not call", TOOLS_NOT_CALLED.question, options, ticked, takes_new=True)
+    interview.put(TOOLS_NOT_CALLED, interview.ask(question))
 
 
 def _allows_tools(interview: Interview) -> bool:
-    return ANY_TOOL not in interview.texts(interview.check("tools_not_called"))
+    return ANY_TOOL not in interview.texts(TOOLS_NOT_CALLED)
 
 
-def _succeed(interview: Interview) -> None:
-    path, options = interview.check("tools_succeed"), _options(interview, _likely(interview))
-    message = "Which tools must be called, and never fail?"
-    question = Pick("Must succeed", message, options, interview.texts(path), takes_new=True)
-    interview.put(path, interview.ask(question))
+def ask_tools(check: Check[Any], interview: Interview) -> None:
+    options = _options(interview, _likely(interview))
+    question = Pick(check.label, check.question, options, interview.texts(check), takes_new=True)
+    interview.put(check, interview.ask(question))
 
 
-def _arguments(interview: Interview) -> None:
+def ask_calls(check: Check[Any], interview: Interview) -> None:
     """Add an expected call, or change one. Clearing its arguments drops it."""
-    path = interview.check("tool_args")
-    calls = interview.get(path, list)
+    calls = interview.get(check, list)
     at = len(calls)
     if calls:
         changes = (Option(str(n), f"Change {compact(call)}") for n, call in enumerate(calls))
@@ -78,7 +77,7 @@ def _arguments(interview: Interview) -> None:
     )
     answer = interview.ask(question)
     changed = [{"name": name, "arguments": json_object(answer)}] if answer else []
-    interview.put(path, [*calls[:at], *changed, *calls[at + 1 :]])
+    interview.put(check, [*calls[:at], *changed, *calls[at + 1 :]])
 
 
 def _one_tool(interview: Interview) -> str:
@@ -89,14 +88,14 @@ def _one_tool(interview: Interview) -> str:
     return str(interview.ask(question)).strip()
 
 
-def _ticked(interview: Interview, path: str, suggested: list[str]) -> list[str]:
+def _ticked(interview: Interview, check: Check[Any], suggested: list[str]) -> list[str]:
     """Suggestions are ticked only on a first asking, for a new behaviour case."""
-    is_settled = interview.has(path) or interview.kind == "golden" or interview.replacing
-    return interview.texts(path) if is_settled else suggested
+    is_settled = interview.has(check) or check.key in interview.answered
+    return interview.texts(check) if is_settled or interview.layout.tells_of_incident else suggested
 
 
 def _advice(interview: Interview) -> ToolAdvice:
-    category = interview.get("metadata.category", str)
+    category = interview.get(fields.CATEGORY, str)
     advice = interview.inference.suggester.tools(prompt_of(interview.record), category)
     return advice._replace(
         ranked=list(dict.fromkeys([*interview.seen_tools, *advice.ranked])),
@@ -105,7 +104,7 @@ def _advice(interview: Interview) -> ToolAdvice:
 
 
 def _required(interview: Interview) -> list[str]:
-    return required_tools(get(interview.record, CHECKS_PATH[interview.kind]))
+    return interview.layout.registry.required_tools(interview.get(fields.CHECKS, dict))
 
 
 def _likely(interview: Interview) -> list[str]:
@@ -117,7 +116,5 @@ def _options(interview: Interview, names: Sequence[str]) -> list[Option]:
     return [Option(name, name, details.get(name, "")) for name in names]
 
 
-CALLED = Step("expected.tools_called", "Tools that should be called", _called)
-NOT_CALLED = Step("expected.tools_not_called", "Tools that must not be", _not_called, _allows_tools)
-ARGUMENTS = Step("tool_args", "A tool's arguments", _arguments)
-SUCCEED = Step("tools_succeed", "Tools that must succeed", _succeed)
+CALLED = Step(TOOLS_CALLED.key, TOOLS_CALLED.label, _called)
+NOT_CALLED = Step(TOOLS_NOT_CALLED.key, TOOLS_NOT_CALLED.label, _not_called, _allows_tools)

@@ -1,6 +1,6 @@
 """Editing and removing one stored case. No other line is touched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +9,8 @@ from typing import Any
 from evalwiz.base.jsontext import Record, compact, same
 from evalwiz.base.problems import NOWHERE, EvalwizError, Place, errors
 from evalwiz.base.text import listed
-from evalwiz.model.case import Kind
-from evalwiz.model.own_fields import KNOWN, carry_over, teams_fields
+from evalwiz.model.layout import Layout
+from evalwiz.model.own_fields import carry_over, teams_fields
 from evalwiz.model.validation import read_case
 from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
@@ -24,18 +24,13 @@ from evalwiz.workflows import storing
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.add.validator import Validated, Validator
 
-_FILING = {
-    "behaviour": [f"metadata.{name}" for name in KNOWN["behaviour"]["metadata"]],
-    "golden": ["labels", "created_at"],
-}
-
 
 @dataclass(frozen=True)
 class Located:
     """A stored record, valid or not, and where it is."""
 
     record: Record
-    kind: Kind
+    layout: Layout
     path: Path
     line: int
 
@@ -58,14 +53,14 @@ def locate(project: Project, part: str) -> Located:
     return _only(every[find_id(part, list(every))])
 
 
-def with_kept_fields(new: Any, old: Located, extra_fields: Sequence[str]) -> Any:
+def with_kept_fields(new: Any, old: Located) -> Any:
     """A piped-in record keeps the filing and the team's own fields that it does not mention."""
     if not isinstance(new, dict):
         return new
-    record, filing = deepcopy(new), _FILING[old.kind]
-    carry_over(
-        old.record, record, old.kind, [*filing, *teams_fields(old.record, old.kind), *extra_fields]
-    )
+    record, layout = deepcopy(new), old.layout
+    kept = [*teams_fields(old.record, layout), *layout.settings.extra_fields]
+    kept += [layout.path(field) for field in layout.filing]
+    carry_over(old.record, record, layout, dict.fromkeys(kept))
     return record
 
 
@@ -80,8 +75,8 @@ def edit(
             raise EvalwizError(
                 f"{old.id} was changed meanwhile, so it is not overwritten. Edit it again."
             )
-        validator = Validator(project, Stored.of(lines), options, replacing=old.id)
-        validated = validator.check(record, place, old.kind)
+        validator = Validator(project, Stored(lines), options, replacing=old.id)
+        validated = validator.check(record, place, old.layout)
         if validated.refused:
             raise EvalwizError("Nothing was written.", errors(validated.problems))
         if same(validated.record, old.record):
@@ -89,7 +84,7 @@ def edit(
         changes = now[0].replaced_by(validated.record) | tools_with(project, options.new_tools)
         retired = Retired(project)
         notes = retired.note(old.id, old.record, "edited") | retired.reinstating([validated.record])
-        was, _ = read_case(old.record, old.kind, project.settings)
+        was, _ = read_case(old.record, old.layout)
         if was and validated.case:
             changes |= storing.before_edit(project, was, validated.case)
         writing.write(project, changes | notes)
@@ -132,9 +127,9 @@ def remove(project: Project, case_id: str) -> list[Path]:
 
 def _by_id(lines: Iterable[Line]) -> dict[str, list[Located]]:
     found: dict[str, list[Located]] = {}
-    for path, kind, line, record in lines:
+    for path, layout, line, record in lines:
         if isinstance(record.get("id"), str):
-            found.setdefault(record["id"], []).append(Located(record, kind, path, line))
+            found.setdefault(record["id"], []).append(Located(record, layout, path, line))
     return found
 
 

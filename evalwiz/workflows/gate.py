@@ -14,7 +14,6 @@ from evalwiz.base.problems import EvalwizError, Problem
 from evalwiz.grading.accepted import Baseline, Entry, dated
 from evalwiz.grading.comparison import Comparison, compare, lowered, raised
 from evalwiz.grading.grade import Graded, grade
-from evalwiz.grading.registry import SCORERS
 from evalwiz.model.case import Case
 from evalwiz.model.vocabulary import STATUSES, Status
 from evalwiz.store import writing
@@ -138,9 +137,9 @@ def accept(
             case_id = one.case.id
             if case_id in named:
                 after[case_id] = lowered(before.get(case_id, []), one)
-            elif one.case.kind == "golden" or not only_golden:
+            elif one.case.layout.tells_of_incident or not only_golden:
                 entries = before.get(case_id, [])
-                after[case_id] = raised(entries, one, judge.scorers if judge else SCORERS)
+                after[case_id] = raised(entries, one, judge)
             else:
                 continue
             files |= storing.overdue(outputs, one, after[case_id])
@@ -185,7 +184,7 @@ def report_on(
     strict: bool = False,
     judge: Judge | None = None,
 ) -> GateReport:
-    comparison = compare(graded, gone, baseline, judge.scorers if judge else SCORERS)
+    comparison = compare(graded, gone, baseline, judge)
     return GateReport(
         graded, comparison, strict, judge.usage if judge else None, stray_warnings(project)
     )

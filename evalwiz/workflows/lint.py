@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from evalwiz.base.conflict import conflict_problem
 from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError, Place, Problem, warning
 from evalwiz.lint import faults
-from evalwiz.lint.advice import advice
+from evalwiz.lint.context import Context
 from evalwiz.lint.duplicates import duplicates
-from evalwiz.model.case import Case
+from evalwiz.lint.rules import findings, lint_rule_names
+from evalwiz.model.tool import ToolIndex
 from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
@@ -22,22 +22,15 @@ from evalwiz.store.suite import Suite, no_cases, read_suite
 from evalwiz.workflows.fix.history import recent_merges
 from evalwiz.workflows.fix.versions import learn
 
-RULES = (
-    *("broken-line", "joined-lines", "encoding", "limit", "schema", "repeated-id"),
-    *("misspelled-field", "unknown-tool", "tool-arguments", "cannot-pass", "cannot-fail"),
-    *("credential", "vague-rubric", "several-behaviours", "prescribed-sequence"),
-    *("empty-answer-passes", "loose-schema", "grading", "duplicate", "orphan-output"),
-    *("orphan-baseline", "unread-files", "removed-case"),
-)
 _LEAK_REMEDY = 'take it out and revoke it or, if it is made up, add "credential" to lint_ignore'
 
 
 def lint(project: Project) -> tuple[list[Problem], int]:
     """The findings in file order, and how many cases were read."""
-    ignored = project.settings.lint_ignore
-    if unknown := [rule for rule in ignored if rule not in RULES]:
+    ignored, names = project.settings.lint_ignore, lint_rule_names()
+    if unknown := [rule for rule in ignored if rule not in names]:
         raise EvalwizError(
-            f"lint_ignore in {SETTINGS} has {unknown[0]}, which is not one of: {', '.join(RULES)}."
+            f"lint_ignore in {SETTINGS} has {unknown[0]}, which is not one of: {', '.join(names)}."
         )
     if not project.settings.cases:  # Until the team has said which files count, all are checked.
         project = Project(project.root, tuple(stray_patterns(project)))
@@ -57,7 +50,7 @@ def lint(project: Project) -> tuple[list[Problem], int]:
 
 
 def _in_cases(project: Project, suite: Suite) -> Iterator[Problem]:
-    tools = faults.ToolIndex(project.tools)
+    context = Context(ToolIndex(project.tools), bool(project.tools))
     for place in suite.joined:
         yield Problem(
             "joined-lines", "holds several records; `evalwiz lint --fix` splits them", place=place
@@ -67,20 +60,10 @@ def _in_cases(project: Project, suite: Suite) -> Iterator[Problem]:
             problem.at(place, get(record, "id")) for problem in faults.leaks(record, _LEAK_REMEDY)
         )
     for case in suite.cases:
-        yield from (problem.at(case.place, case.id) for problem in _in_case(case, tools))
+        for problem in (*faults.leaks(case.record, _LEAK_REMEDY), *findings("lint", case, context)):
+            yield problem.at(case.place, case.id)
     for case, problem in duplicates(suite.cases):
         yield problem.at(case.place, case.id)
-
-
-def _in_case(case: Case, tools: faults.ToolIndex) -> Iterator[Problem]:
-    yield from faults.leaks(case.record, _LEAK_REMEDY)
-    yield from faults.contradictions(case)
-    yield from faults.unknown_tools(case, tools)
-    yield from faults.rejected_arguments(case, tools)
-    yield from (
-        replace(problem, severity="warning") for problem in faults.ungraded_expectations(case)
-    )
-    yield from advice(case, tools.names)
 
 
 def _after_merges(project: Project, suite: Suite) -> Iterator[Problem]:
@@ -118,8 +101,7 @@ def _beside_cases(project: Project, suite: Suite) -> Iterator[Problem]:
         try:
             found += faults.leaks(outputs.recorded(case_id), _LEAK_REMEDY)
         except EvalwizError as error:
-            conflict = conflict_problem(writing.current(outputs.path(case_id)), "")
-            found += [conflict] if conflict else error.problems
+            found += error.problems
         yield from (
             p.at(Place(short_path(outputs.path(case_id)), p.place.line or 1), case_id)
             for p in found

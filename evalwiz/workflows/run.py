@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import TYPE_CHECKING
 
-from evalwiz.agents.command import Agent
+from evalwiz.agents.agent import Agent
 from evalwiz.base.masking import mask
 from evalwiz.base.problems import EvalwizError, warning
 from evalwiz.base.text import listed
 from evalwiz.grading.accepted import Baseline, Entry, accepted_checks, unseen_regression
 from evalwiz.grading.grade import FAILING, Graded, grade
-from evalwiz.grading.registry import SCORERS
 from evalwiz.grading.stored_forms import masked_output
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
@@ -71,20 +70,20 @@ def run(
 ) -> gate.GateReport:
     """Run every case but `plan.unsafe`. Each output is stored as it comes, so Ctrl-C keeps it."""
     project, baseline, skipped = plan.project, plan.baseline or {}, set(plan.unsafe)
-    outputs, stop, scorers = Outputs(project), Event(), judge.scorers if judge else SCORERS
+    outputs, stop = Outputs(project), Event()
 
     def run_case(case: Case) -> _Outcome:
         entries, trials, leaked = baseline.get(case.id, []), [], False
         for _ in range(repeat):
             if judge and judge.stopped:
                 raise EvalwizError(f"The run was stopped, since {judge.stopped}")
-            answer = agent.answer(case, stop)
+            answer = agent.answer(case.agent_input, stop)
             leaked = leaked or mask(answer.get("text")) != answer.get("text")
             output = masked_output(case, answer, accepted_checks(entries))
             output["input_digest"] = case.input_digest
             if kept := unseen_regression(case, entries, _stored(outputs, case), output):
                 output["regression"] = kept
-            trials.append(grade(case, output, scorers))
+            trials.append(grade(case, output, judge))
         worst = max(trials, key=lambda trial: _badness(trial, entries))
         storing.record(project, worst, entries)
         return _Outcome(worst, sum(trial.status not in FAILING for trial in trials), leaked)

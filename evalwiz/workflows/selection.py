@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evalwiz.base.jsontext import digest
 from evalwiz.base.spelling import usual_form
 from evalwiz.base.text import fold
-from evalwiz.model.case import Case, named_tools
+from evalwiz.model.case import Case
 from evalwiz.model.tool import matches
 from evalwiz.store.project import Project
 from evalwiz.store.suite import find_id
@@ -56,7 +56,7 @@ class Selection:
             and (not self.tags or not {*map(fold, self.tags)}.isdisjoint(map(fold, case.tags)))
             and (
                 not self.tools
-                or any(matches(t, name) for t in self.tools for name in named_tools(case.checks))
+                or any(matches(t, name) for t in self.tools for name in case.named_tools)
             )
             and (not self.text or fold(self.text) in fold(_searchable(case)))
         )

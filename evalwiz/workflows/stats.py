@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
-from evalwiz.base.paths import get
 from evalwiz.base.text import counted
-from evalwiz.lint.faults import ToolIndex
-from evalwiz.model.case import Case, named_tools
-from evalwiz.model.tool import ANY_TOOL, Tool
+from evalwiz.model import fields
+from evalwiz.model.case import Case
+from evalwiz.model.tool import ANY_TOOL, Tool, ToolIndex
 from evalwiz.model.vocabulary import DIFFICULTIES, STATUSES
 from evalwiz.store.project import Project
 from evalwiz.store.suite import valid_cases
@@ -38,8 +37,8 @@ class Stats:
 
 def stats(project: Project) -> Stats:
     cases, settings = valid_cases(project), project.settings
-    behaviour = [case for case in cases if case.kind == "behaviour"]
-    golden = [case for case in cases if case.kind == "golden"]
+    behaviour = [case for case in cases if case.layout is project.behaviour]
+    golden = [case for case in cases if case.layout is project.golden]
     required = _named(project.tools, (name for case in cases for name in case.required_tools))
     forbidden = _named(project.tools, (name for case in cases for name in case.forbidden_tools))
     categories = _tally(settings.all_categories, (case.category for case in behaviour))
@@ -48,7 +47,9 @@ def stats(project: Project) -> Stats:
     return Stats(
         len(cases),
         categories,
-        _tally(DIFFICULTIES, (get(case.record, "metadata.difficulty") for case in behaviour)),
+        _tally(
+            DIFFICULTIES, (case.layout.get(case.record, fields.DIFFICULTY) for case in behaviour)
+        ),
         _tally(settings.all_failure_modes, (case.category for case in golden)),
         _tally(STATUSES, (one.status for one in grade_stored(project, cases))),
         _tally(("checks", "checks and judge", "judge"), map(_graded_by, cases)),
@@ -65,7 +66,7 @@ def _tally(words: Iterable[str], found: Iterable[str]) -> dict[str, int]:
 def _graded_by(case: Case) -> str:
     if not case.checks:
         return "judge"
-    return "checks and judge" if case.rubric and case.kind == "behaviour" else "checks"
+    return "checks and judge" if case.rubric and not case.layout.tells_of_incident else "checks"
 
 
 def _named(tools: list[Tool], names: Iterable[str]) -> set[str]:
@@ -95,7 +96,7 @@ def _ideas(
     thinnest = sorted(categories, key=categories.__getitem__)
     empty = (_in_category(name, 0, cases) for name in thinnest if not categories[name])
     yield from filter(None, chain.from_iterable(zip_longest(unguarded, unnamed, empty)))
-    if all(case.kind == "behaviour" for case in cases):
+    if not any(case.layout.tells_of_incident for case in cases):
         yield _idea("no real failure is recorded", "--golden")
     yield from (
         _in_category(name, categories[name], cases) for name in thinnest if categories[name]
@@ -109,7 +110,7 @@ def _in_category(category: str, count: int, cases: list[Case]) -> Idea:
         case.forbidden_tools if category == "refusal" else case.required_tools for case in cases
     )
     uses = Counter(name for names in named for name in names if name != ANY_TOOL)
-    covered = {n for case in cases if case.category == category for n in named_tools(case.checks)}
+    covered = {n for case in cases if case.category == category for n in case.named_tools}
     why = f"{category} has {counted(count, 'case')}"
     if tool := next((name for name, _ in uses.most_common() if name not in covered), None):
         return _idea(f"{why}, and none for {tool}", "--category", category, flag, tool)

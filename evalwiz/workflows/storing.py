@@ -8,9 +8,13 @@ from evalwiz.base.jsontext import indented
 from evalwiz.base.problems import EvalwizError
 from evalwiz.grading.accepted import Entry, accepted_checks
 from evalwiz.grading.grade import Graded
-from evalwiz.grading.kept import result_of, with_result
-from evalwiz.grading.registry import expectations
-from evalwiz.grading.result import JUDGE, RUBRIC
+from evalwiz.grading.scoring import (
+    JUDGE,
+    RUBRIC,
+    expectations,
+    result_of,
+    with_verdict,
+)
 from evalwiz.grading.stored_forms import committed_output
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
@@ -78,7 +82,7 @@ def _with_verdict(one: Graded) -> Output:
     assert one.output is not None
     if one.no_answer or JUDGE not in one.results:
         return one.output
-    return with_result(one.output, RUBRIC, one.case.rubric, one.results[JUDGE], one.case)
+    return with_verdict(one.output, one.case.rubric or "", one.results[JUDGE], one.case)
 
 
 def _answer(output: Output | None) -> object:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError, Place, Problem, errors
-from evalwiz.model.case import Kind
+from evalwiz.model.layout import Layout
 from evalwiz.store import jsonl, writing
 from evalwiz.store.configuration import tools_with
 from evalwiz.store.project import Project
@@ -31,7 +31,7 @@ class Added:
     skipped: list[Validated] = field(default_factory=list)
     count: int = 0
     """How many cases the project then has."""
-    files: dict[Kind, Path] = field(default_factory=dict)
+    files: dict[Layout, Path] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
     golden: list[str] = field(default_factory=list)
     """The ids of the golden cases, new or not."""
@@ -70,25 +70,25 @@ def _plan(project: Project, records: Sequence[tuple[Place, Any]], options: Optio
         validator.known.reserve(get(record, "id"))
     plan = Added(warnings=stray_warnings(project), dry_run=options.dry_run)
     for place, record in records:
-        validated = validator.check(record, place, options.kind)
+        validated = validator.check(record, place)
         if validated.refused:
             plan.skipped.append(validated)
             continue
         if validated.is_stored:
             plan.unchanged.append(validated.record["id"])
         else:
-            validator.known.note(validated.record, validated.kind)
+            validator.known.note(validated.record, validated.layout)
             plan.new.append(validated)
             plan.warnings.extend(validated.problems)
-        if validated.kind == "golden":
+        if validated.layout.tells_of_incident:
             plan.golden.append(validated.record["id"])
-        if validated.kind not in plan.files:
-            plan.files[validated.kind] = project.target(validated.kind, options.to)
+        if validated.layout not in plan.files:
+            plan.files[validated.layout] = project.target(validated.layout, options.to)
     if plan.skipped and not options.skip_invalid:
         raise EvalwizError(
             "Nothing was written.", [p for v in plan.skipped for p in errors(v.problems)]
         )
-    return replace(plan, count=sum(map(len, stored.records.values())) + len(plan.new))
+    return replace(plan, count=len(stored) + len(plan.new))
 
 
 def _append(project: Project, plan: Added, options: Options) -> None:
@@ -99,8 +99,8 @@ def _append(project: Project, plan: Added, options: Options) -> None:
             record for _, record in read_stored(project) if str(record.get("id")) in returned
         ]
     contents = retired.reinstating(wanted) | tools_with(project, options.new_tools)
-    for kind, path in plan.files.items():
-        if records := [validated.record for validated in plan.new if validated.kind == kind]:
+    for layout, path in plan.files.items():
+        if records := [validated.record for validated in plan.new if validated.layout is layout]:
             contents[path] = jsonl.appended(path, records)
     writing.write(project, contents)
 
@@ -111,7 +111,7 @@ def _gated(project: Project, result: Added) -> Added:
     from evalwiz.workflows import gate
 
     try:
-        is_new = any(validated.kind == "golden" for validated in result.new)
+        is_new = any(validated.layout.tells_of_incident for validated in result.new)
         if not is_new and (read_baseline(project) or {}).keys() >= set(result.golden):
             return result
         return replace(result, gate=gate.accept(project, only_golden=True).report)

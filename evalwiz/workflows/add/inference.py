@@ -5,10 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.paths import get, put
+from evalwiz.base.paths import get
 from evalwiz.base.spelling import usual_form
 from evalwiz.base.times import now
-from evalwiz.model.case import Kind, grading_for, named_tools, prompt_of, required_tools
+from evalwiz.checks import grading_for
+from evalwiz.checks.calls import TOOLS_CALLED
+from evalwiz.model import fields
+from evalwiz.model.case import Case
+from evalwiz.model.layout import Layout, prompt_of
 from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored
 from evalwiz.suggest import rules
@@ -21,37 +25,34 @@ class Inference:
     """Each method gives one field's suggested value, for a record in any state."""
 
     def __init__(self, project: Project, stored: Stored) -> None:
-        self._project, self._stored = project, stored
+        self._project, self._stored, self._layout = project, stored, project.behaviour
 
     @cached_property
     def suggester(self) -> Suggester:
-        return Suggester(self._project.tools, examples(self._stored.records["behaviour"]))
+        stored = examples(self._stored.of(self._layout), self._layout.registry)
+        return Suggester(self._project.tools, stored)
 
-    def fill(self, record: Record, kind: Kind) -> list[str]:
+    def fill(self, record: Record, layout: Layout) -> list[str]:
         """Fill in each absent field but the id, and give their paths."""
-        guesses: dict[str, Callable[[Record], Any]]
-        if kind == "golden":
-            guesses = {"labels": self.labels, "created_at": lambda _: now()}
+        guesses: dict[fields.Field, Callable[[Record], Any]] = {fields.GRADING: self.grading}
+        if layout.tells_of_incident:
+            guesses = {fields.TAGS: self.labels, fields.CREATED_AT: lambda _: now()}
         elif isinstance(record.setdefault("metadata", {}), dict):
-            guesses = {
-                "grading": self.grading,
-                "metadata.category": lambda record: self.category(record)[0],
-                "metadata.tags": self.tags,
-                "metadata.difficulty": self.difficulty,
-                "metadata.source": lambda _: "manual",
-            }
-        else:
-            guesses = {"grading": self.grading}
-        absent = [path for path in guesses if get(record, path) is None]
-        for path in absent:
-            put(record, path, guesses[path](record))
-        return absent
+            guesses[fields.CATEGORY] = lambda record: self.category(record)[0]
+            guesses[fields.TAGS] = self.tags
+            guesses[fields.DIFFICULTY] = self.difficulty
+            guesses[fields.SOURCE] = lambda _: "manual"
+        absent = [field for field in guesses if layout.get(record, field) is None]
+        for field in absent:
+            layout.put(record, field, guesses[field](record))
+        return [layout.path(field) for field in absent]
 
     def suggestion(self, prompt: str) -> Record:
         """All that the interview would suggest for a prompt, were each suggestion accepted."""
         category, why = self.category({"input": prompt})
         tools = self.suggester.tools(prompt, category)
-        record = {"input": prompt, "expected": {"tools_called": tools.called}}
+        record: Record = {"input": prompt}
+        self._layout.put(record, TOOLS_CALLED, tools.called)
         return {
             "category": category,
             "why": why,
@@ -64,35 +65,36 @@ class Inference:
 
     def category(self, record: Record) -> tuple[str, str]:
         """The category, and a few words on why."""
-        category, why = self.suggester.category(prompt_of(record), _turns(record))
+        category, why = self.suggester.category(prompt_of(record), self._turns(record))
         known = self._project.settings.all_categories
         usual = str(usual_form(category, known))
         return (usual, why) if usual in known else (next(iter(known)), "no clear sign of another")
 
     def tags(self, record: Record) -> list[str]:
-        return self.suggester.tags(prompt_of(record), required_tools(record.get("expected")))
+        return self.suggester.tags(prompt_of(record), self._required_tools(record))
 
     def difficulty(self, record: Record) -> str:
-        tools = required_tools(record.get("expected"))
-        return rules.difficulty(prompt_of(record), _turns(record), len(tools))
+        tools = self._required_tools(record)
+        return rules.difficulty(prompt_of(record), self._turns(record), len(tools))
 
     def grading(self, record: Record) -> str:
-        expected = record.get("expected")
+        expected = self._layout.get(record, fields.CHECKS)
         return grading_for(expected if isinstance(expected, dict) else {})
 
     def labels(self, record: Record) -> list[str]:
         """The tools that a golden case is about."""
-        return [name for name in named_tools(get(record, "metadata.checks")) if name][:4]
+        checks = self._project.golden.get(record, fields.CHECKS)
+        return [name for name in self._project.registry.named_tools(checks) if name][:4]
+
+    def _required_tools(self, record: Record) -> list[str]:
+        return self._project.registry.required_tools(self._layout.get(record, fields.CHECKS))
+
+    def _turns(self, record: Record) -> int:
+        return max(sum(get(turn, "role") == "user" for turn in self._layout.messages(record)), 1)
 
 
-def id_stem(record: Record, kind: Kind) -> str:
+def id_stem(case: Case) -> str:
     """A generated id, less its number."""
-    if kind == "golden":
-        return f"{record['created_at'][:10]}-{title_slug(record['title'])}"
-    return case_stem(record["metadata"]["category"], prompt_of(record))
-
-
-def _turns(record: Record) -> int:
-    messages = get(record, "input.messages")
-    users = [m for m in messages if get(m, "role") == "user"] if isinstance(messages, list) else []
-    return max(len(users), 1)
+    if title := case.layout.get(case.record, fields.TITLE):
+        return f"{case.layout.get(case.record, fields.CREATED_AT)[:10]}-{title_slug(title)}"
+    return case_stem(case.category, case.prompt)

@@ -3,81 +3,75 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 from evalwiz.base.jsontext import Record, digest, same
-from evalwiz.base.paths import get
-from evalwiz.model.case import CHECKS_PATH, Kind, kind_of, named_tools, prompt_of
-from evalwiz.model.own_fields import KNOWN, own_fields
-from evalwiz.model.settings import Settings
+from evalwiz.model import fields
+from evalwiz.model.layout import Layout, kind_of, prompt_of
+from evalwiz.model.own_fields import unknown_fields
 from evalwiz.model.tidy import tidy
+from evalwiz.model.tool import Tool, ToolIndex
+from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored
-
-_INFERABLE: dict[Kind, tuple[str, ...]] = {
-    "behaviour": ("id", "grading", "metadata"),
-    "golden": ("id", "labels", "created_at"),
-}
 
 
 class Known:
     """The stored records, and those admitted so far in this batch."""
 
-    def __init__(self, stored: Stored, settings: Settings) -> None:
-        self._stored, self._settings = stored, settings
+    def __init__(self, project: Project, stored: Stored) -> None:
+        self._project, self._stored = project, stored
         self._by_id = {str(r.get("id")).lower(): r for _, r in stored}
         self._by_content: dict[str, _Alike] = defaultdict(_Alike)
         self._reserved: set[str] = set()
         self._numbers: dict[str, int] = {}
 
-    def note(self, record: Record, kind: Kind) -> None:
+    def note(self, record: Record, layout: Layout) -> None:
         self._by_id[record["id"].lower()] = record
-        self._file(record, kind)
+        self._file(record, layout)
 
     def reserve(self, case_id: object) -> None:
         """Keep generated ids clear of one that a later record of the batch gives."""
         self._reserved.add(str(case_id).lower())
 
-    def twin(self, record: Record, kind: Kind) -> tuple[Record | None, list[str]]:
+    def twin(self, record: Record, layout: Layout) -> tuple[Record | None, list[str]]:
         """The record that has this one's id or else its content, and the fields that differ."""
         if "id" in record:
             other = self._by_id.get(str(record["id"]).lower())
-            return other, [] if other is None else differences(record, self._tidy(other), kind)
+            if other is None:
+                return None, []
+            return other, differences(record, tidy(other, self._layout_of(other)), layout)
         for other in self._by_prompt.pop(prompt_of(record), ()):
             if "id" in other:
-                self._file(self._tidy(other), kind_of(other))
-        alike = self._by_content.get(_content(record, kind))
-        return alike.agreeing_with(_filing(record, kind)) if alike else None, []
+                self._file(tidy(other, self._layout_of(other)), self._layout_of(other))
+        alike = self._by_content.get(_content(record, layout))
+        return alike.agreeing_with(_filing(record, layout)) if alike else None, []
 
-    def free_id(self, stem: str, kind: Kind) -> str:
-        def numbered(number: int) -> str:
-            if kind == "golden":
-                return stem if number == 1 else f"{stem}-{number}"
-            return f"{stem}-{number:03}"
-
-        numbers = count(self._numbers.get(stem, 1))
-        self._numbers[stem] = next(
-            n
-            for n in numbers
-            if numbered(n) not in self._by_id and numbered(n) not in self._reserved
-        )
-        return numbered(self._numbers[stem])
+    def free_id(self, stem: str, layout: Layout) -> str:
+        number = self._numbers.get(stem, 1)
+        while (id := layout.numbered_id(stem, number)) in self._by_id or id in self._reserved:
+            number += 1
+        self._numbers[stem] = number
+        return id
 
     @cached_property
     def own_fields(self) -> set[str]:
         """The team's fields that stored cases have, with checks under either kind's path."""
-        paths = {path for kind, record in self._stored for path in own_fields(record, kind)}
-        paths.update(self._settings.extra_fields)
-        split = [path.rpartition(".") for path in paths]
-        checks = [name for parent, _, name in split if parent in CHECKS_PATH.values()]
-        return paths | {f"{parent}.{name}" for parent in CHECKS_PATH.values() for name in checks}
+        paths = set(self._project.settings.extra_fields)
+        for layout, record in self._stored:
+            paths.update(unknown_fields(record, layout))
+        homes = [one.path(fields.CHECKS) for one in (self._project.behaviour, self._project.golden)]
+        for path in list(paths):
+            parent, _, name = path.rpartition(".")
+            if parent in homes:
+                paths.update(f"{home}.{name}" for home in homes)
+        return paths
 
     @cached_property
-    def tool_names(self) -> list[str]:
-        names: dict[str, None] = {}
-        for kind, record in self._stored:
-            names |= dict.fromkeys(named_tools(get(record, CHECKS_PATH[kind])))
-        return list(names)
+    def tools(self) -> ToolIndex:
+        names: list[str] = []
+        for layout, record in self._stored:
+            names += layout.registry.named_tools(layout.get(record, fields.CHECKS))
+        return ToolIndex([Tool(name) for name in dict.fromkeys(names)])
 
     @cached_property
     def _by_prompt(self) -> dict[str, list[Record]]:
@@ -87,51 +81,53 @@ class Known:
             found[prompt_of(record)].append(record)
         return found
 
-    def _file(self, record: Record, kind: Kind) -> None:
-        self._by_content[_content(record, kind)].records.append((record, kind))
+    def _file(self, record: Record, layout: Layout) -> None:
+        self._by_content[_content(record, layout)].records.append((record, layout))
 
-    def _tidy(self, record: Record) -> Record:
-        return tidy(record, kind_of(record), self._settings)
+    def _layout_of(self, record: Record) -> Layout:
+        return self._project.layout(kind_of(record))
 
 
 class _Alike:
     """Records that differ only in fields that can be inferred. There may be thousands."""
 
     def __init__(self) -> None:
-        self.records: list[tuple[Record, Kind]] = []
+        self.records: list[tuple[Record, Layout]] = []
         self._indexes: dict[tuple[str, ...], tuple[int, dict[str, Record]]] = {}
 
     def agreeing_with(self, given: Record) -> Record | None:
         """The first that has these values at these paths, by an index for each set of paths."""
         paths = tuple(given)
         indexed, index = self._indexes.get(paths, (0, {}))
-        for record, kind in self.records[indexed:]:
-            index.setdefault(digest(*map(_filing(record, kind).get, paths)), record)
+        for record, layout in self.records[indexed:]:
+            index.setdefault(digest(*map(_filing(record, layout).get, paths)), record)
         self._indexes[paths] = len(self.records), index
         return index.get(digest(*given.values()))
 
 
-def differences(given: Record, stored: Record, kind: Kind) -> list[str]:
+def differences(given: Record, stored: Record, layout: Layout) -> list[str]:
     """The fields in which a record differs from a stored one, but for those left to be inferred."""
-    ours, theirs = dict(_fields(given, kind)), dict(_fields(stored, kind))
-    inferred = _filing(stored, kind).keys() - ours.keys()
+    ours, theirs = dict(_fields(given, layout)), dict(_fields(stored, layout))
+    inferred = _filing(stored, layout).keys() - ours.keys()
     compared = (path for path in ours | theirs if path != "id" and path not in inferred)
     missing = object()
     return [p for p in compared if not same(ours.get(p, missing), theirs.get(p, missing))]
 
 
-def _filing(record: Record, kind: Kind) -> Record:
+def _filing(record: Record, layout: Layout) -> Record:
     """The fields that could have been inferred, by path."""
-    return dict(_fields({n: record[n] for n in _INFERABLE[kind] if n in record}, kind))
+    names = map(layout.path, layout.inferable)
+    return dict(_fields({name: record[name] for name in names if name in record}, layout))
 
 
-def _fields(part: Record, kind: Kind, parent: str = "") -> Iterator[tuple[str, Any]]:
+def _fields(part: Record, layout: Layout, parent: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in part.items():
-        if isinstance(value, dict) and parent + name in KNOWN[kind]:
-            yield from _fields(value, kind, f"{parent}{name}.")
+        if isinstance(value, dict) and parent + name in layout.known:
+            yield from _fields(value, layout, f"{parent}{name}.")
         else:
             yield parent + name, value
 
 
-def _content(record: Record, kind: Kind) -> str:
-    return digest({name: value for name, value in record.items() if name not in _INFERABLE[kind]})
+def _content(record: Record, layout: Layout) -> str:
+    inferable = set(map(layout.path, layout.inferable))
+    return digest({name: value for name, value in record.items() if name not in inferable})

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evalwiz.model.case import Kind
+from evalwiz.model.layout import Kind
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from evalwiz.base import jsontext
@@ -13,13 +12,17 @@ from evalwiz.base.problems import NOWHERE, Place, Problem, errors, warning
 from evalwiz.base.spelling import nearest
 from evalwiz.base.text import listed
 from evalwiz.base.times import utc_time
-from evalwiz.lint import faults
-from evalwiz.model.case import CHECKS_PATH, Case, Kind, kind_of
-from evalwiz.model.own_fields import IF_YOUR_OWN, meant, nearest_field, own_fields, parts_of
+from evalwiz.checks.calls import TOOLS_CALLED
+from evalwiz.lint.context import Context
+from evalwiz.lint.faults import leaks
+from evalwiz.lint.rules import findings
+from evalwiz.model import fields, own_fields
+from evalwiz.model.case import Case
+from evalwiz.model.layout import Layout, kind_of
 from evalwiz.model.tidy import tidy
-from evalwiz.model.tool import Tool
+from evalwiz.model.tool import Tool, ToolIndex
 from evalwiz.model.validation import read_case
-from evalwiz.store.project import TEAM_SCHEMA, Project
+from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored
 from evalwiz.workflows.add.inference import Inference, id_stem
 from evalwiz.workflows.add.known import Known
@@ -36,7 +39,7 @@ class Validated:
 
     record: Record
     """As it would be stored or, if it is there already, as it is stored."""
-    kind: Kind = "behaviour"
+    layout: Layout
     case: Case | None = None
     """None if the record is there already, or is too broken to be read."""
     problems: list[Problem] = field(default_factory=list)
@@ -54,33 +57,32 @@ class Validator:
     ) -> None:
         """`replacing` is the id of a stored case that the record is to take the place of."""
         self._project, self._options, self._replacing = project, options, replacing
-        self.known = Known(stored, project.settings)
-        self.tools = faults.ToolIndex([*project.tools, *map(Tool, options.new_tools)])
+        self.known = Known(project, stored)
+        tools = ToolIndex([*project.tools, *map(Tool, options.new_tools)])
+        self.context = Context(
+            tools, bool(project.tools), project.team_schema, lambda: self.known.tools
+        )
         self._inference = Inference(project, stored)
 
-    def check(self, given: Any, place: Place = NOWHERE, kind: Kind | None = None) -> Validated:
+    def check(self, given: Any, place: Place = NOWHERE, layout: Layout | None = None) -> Validated:
         """Complete a record and find all that is wrong with it. This changes nothing."""
-        validated = self._check(given, kind or kind_of(given), place)
+        layout = layout or self._project.layout(self._options.kind or kind_of(given))
+        validated = self._check(given, layout, place)
+        if not validated.problems:
+            return validated
         case_id = None if validated.refused else validated.record.get("id")
         return replace(validated, problems=[p.at(place, case_id) for p in validated.problems])
 
-    def _check(self, given: Any, kind: Kind, place: Place) -> Validated:
-        settings = self._project.settings
+    def _check(self, given: Any, layout: Layout, place: Place) -> Validated:
         if fault := jsontext.unstorable(given):
-            return Validated({}, kind, problems=[fault])
+            return Validated({}, layout, problems=[fault])
         if not isinstance(given, dict):
-            return Validated({}, kind, problems=read_case(given, kind, settings)[1])
-        record = tidy(given, kind, settings)
-        problems = list(self._correct(record))
-        if get(given, f"{CHECKS_PATH[kind]}.tools_called") == []:
-            message = 'is empty, and checks nothing; for no tool, use tools_not_called: ["*"]'
-            problems.append(warning("empty-check", message, f"{CHECKS_PATH[kind]}.tools_called"))
-        if self._replacing and record.setdefault("id", self._replacing) != self._replacing:
-            message = "cannot change, as the baseline goes by it; add a new case, and remove this"
-            problems.append(Problem("schema", message, "id"))
-        twin, differing = (None, []) if self._replacing else self.known.twin(record, kind)
+            return Validated({}, layout, problems=read_case(given, layout)[1])
+        record = tidy(given, layout)
+        problems = list(self._correct(given, record, layout))
+        twin, differing = (None, []) if self._replacing else self.known.twin(record, layout)
         if twin is not None and not differing:
-            return Validated(twin, kind, is_stored=True)
+            return Validated(twin, layout, is_stored=True)
         if twin is not None:
             message = (
                 f"{twin.get('id')} is taken by a case that differs in {listed(differing)}; "
@@ -88,68 +90,44 @@ class Validator:
             )
             problems.append(Problem("repeated-id", message, "id"))
         if not self._options.allow_secrets:
-            problems += faults.leaks(record, _LEAK_REMEDY)
-        problems += self._unheard_of_fields(record, kind)
+            problems += leaks(record, _LEAK_REMEDY)
+        problems += self._unheard_of_fields(record, layout)
 
-        inferred = self._inference.fill(record, kind)
-        case, malformed = read_case({"id": _UNNUMBERED} | record, kind, settings, place)
+        inferred = self._inference.fill(record, layout)
+        case, malformed = read_case({"id": _UNNUMBERED} | record, layout, place)
         if case is None:
-            return Validated(record, kind, problems=problems + malformed)
+            return Validated(record, layout, problems=problems + malformed)
         if "id" not in record:
             inferred.insert(0, "id")
-            case_id = self.known.free_id(id_stem(case.record, kind), kind)
+            case_id = self.known.free_id(id_stem(case), layout)
             case = replace(case, id=case_id, record=case.record | {"id": case_id})
-        problems += self._faults(case)
+        if len(jsontext.compact(case.record).encode()) > jsontext.MAX_RECORD_BYTES:
+            problems.append(jsontext.TOO_LARGE)  # What was inferred took it past the limit.
+        problems += findings("add", case, self.context)
         filled = {path: get(case.record, path) for path in inferred}
-        return Validated(case.record, kind, case, problems, filled)
+        return Validated(case.record, layout, case, problems, filled)
 
-    def _correct(self, record: Record) -> Iterator[Problem]:
+    def _correct(self, given: Record, record: Record, layout: Layout) -> Iterator[Problem]:
         """Make the corrections that come before a comparison with stored records."""
         right = self._inference.grading(record)
-        if record.get("grading") == "rubric" and right != "rubric":
-            record["grading"] = right
+        if layout.get(record, fields.GRADING) == "rubric" and right != "rubric":
+            layout.put(record, fields.GRADING, right)
             yield warning("grading", f'there is no rubric, so it is stored as "{right}"', "grading")
-        if "failure_mode" in record and isinstance(record.get("created_at"), str):
+        if isinstance(time := layout.get(record, fields.CREATED_AT), str):
             with suppress(ValueError):  # Validation reports it.
-                record["created_at"] = utc_time(record["created_at"])
+                layout.put(record, fields.CREATED_AT, utc_time(time))
+        if layout.get(given, TOOLS_CALLED) == []:
+            message = 'is empty, and checks nothing; for no tool, use tools_not_called: ["*"]'
+            yield warning("empty-check", message, layout.path(TOOLS_CALLED))
+        if self._replacing and record.setdefault("id", self._replacing) != self._replacing:
+            message = "cannot change, as the baseline goes by it; add a new case, and remove this"
+            yield Problem("schema", message, "id")
 
-    def _unheard_of_fields(self, record: Record, kind: Kind) -> Iterator[Problem]:
-        for path in own_fields(record, kind):
-            free_form = kind == "golden" and parts_of(path, kind)[0] == "metadata"
-            if not free_form and not meant(path, kind) and path not in self.known.own_fields:
-                guess = nearest(path, self.known.own_fields, edits=2) or nearest_field(path, kind)
-                message = f"is not a field; the nearest is {guess}. {IF_YOUR_OWN}"
+    def _unheard_of_fields(self, record: Record, layout: Layout) -> Iterator[Problem]:
+        for path in own_fields.teams_fields(record, layout):
+            parent, _ = own_fields.split(path, layout)
+            if parent not in layout.free_form and path not in self.known.own_fields:
+                guess = nearest(path, self.known.own_fields, edits=2)
+                guess = guess or own_fields.nearest_field(path, layout)
+                message = f"is not a field; the nearest is {guess}. {own_fields.IF_YOUR_OWN}"
                 yield Problem("unknown-field", message, path)
-
-    def _faults(self, case: Case) -> Iterator[Problem]:
-        if len(jsontext.compact(case.record).encode()) > jsontext.MAX_RECORD_BYTES:
-            yield jsontext.TOO_LARGE  # What was inferred took it past the limit.
-        yield from faults.contradictions(case)
-        yield from faults.ungraded_expectations(case)
-        if self._project.tools:
-            yield from faults.unknown_tools(case, self.tools)
-            for problem in faults.rejected_arguments(case, self.tools):
-                yield replace(problem, severity="warning")
-        elif self.tools.unknown(case):
-            yield from faults.likely_typos(case, self._tools_in_use)
-        if case.kind == "golden":
-            from evalwiz.grading.proof import doubts
-
-            yield from doubts(case)
-        elif self._project.team_schema is not None:
-            yield from _team_schema_faults(self._project.team_schema, case.record)
-
-    @cached_property
-    def _tools_in_use(self) -> faults.ToolIndex:
-        return faults.ToolIndex([Tool(name) for name in self.known.tool_names])
-
-
-def _team_schema_faults(schema: Any, record: Record) -> Iterator[Problem]:
-    from evalwiz.base import user_schema
-
-    try:
-        for violation in user_schema.violations(schema, record):
-            message = f"breaks {TEAM_SCHEMA}: {user_schema.message_of(violation)}"
-            yield Problem("team-schema", message, user_schema.field_of(violation))
-    except user_schema.BrokenSchema as error:
-        yield Problem("team-schema", f"{TEAM_SCHEMA} is not a usable JSON Schema: {error}")

@@ -5,7 +5,7 @@ from typing import Any
 from evalwiz.base.problems import EvalwizError, Place
 from evalwiz.store.project import Project
 from evalwiz.store.queue import read_queue
-from evalwiz.store.stored import read_stored
+from evalwiz.store.stored import golden_records
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.capture import queueing
@@ -24,9 +24,7 @@ def complete(
     if options.kind == "behaviour":
         record = labelling.behaviour_case(labels)
     else:
-        stored = read_stored(project, "golden").records["golden"]
-        earlier = [record for record in stored if record.get("id") == candidate_id]
-        record = earlier[0] if earlier else labelling.golden_case(labels)
+        record = golden_records(project).get(candidate_id) or labelling.golden_case(labels)
     added = add(project, [(place, record)], options)
     queueing.settle(project, candidate_id, "done")
     return added

@@ -8,7 +8,8 @@ from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import Masker, mask_personal, mask_unnumbered
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import counted, excerpt, listed
-from evalwiz.grading.proposals import Proposal, fails, proposals, with_items
+from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_NOT_CALLED, TOOLS_SUCCEED
+from evalwiz.grading.proposals import Proposal, as_checks, fails, proposals
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.error_text import NO_MESSAGE
 from evalwiz.model.output_forms import output_of, without_arguments
@@ -75,10 +76,8 @@ class Incident:
             "title": self._title(),
             "input": turn.prompt or "",
             "output": without_arguments(self.output),
-            "checks": with_items({}, offered[:1] if self.failure else []),
-            "other_checks": [
-                {item.check: item.value} for item in offered[1 if self.failure else 0 :]
-            ],
+            "checks": as_checks(offered[:1] if self.failure else []),
+            "other_checks": [as_checks([item]) for item in offered[1 if self.failure else 0 :]],
         }
         return Candidate(self.id, **self.masker(fields))
 
@@ -92,17 +91,17 @@ class Incident:
             return [
                 item
                 for item in offered
-                if item.check == "max_tool_calls" and failure.mode == "infinite_tool_loop"
+                if item.check is MAX_TOOL_CALLS and failure.mode == "infinite_tool_loop"
             ]
         if failure.kind == "loop":
             best = next(
-                (p for p in offered if p.check == "max_tool_calls"),
-                Proposal("max_tool_calls", len(calls) - 1),
+                (p for p in offered if p.check is MAX_TOOL_CALLS),
+                Proposal(MAX_TOOL_CALLS, len(calls) - 1),
             )
         elif failure.kind == "declined" and not failure.message.startswith("Exit code 1"):
-            best = Proposal("tools_not_called", failure.tool)
+            best = Proposal(TOOLS_NOT_CALLED, failure.tool)
         else:
-            best = Proposal("tools_succeed", failure.tool)
+            best = Proposal(TOOLS_SUCCEED, failure.tool)
         first = [best] if fails(best, self.output) and mask_personal(best.item) == best.item else []
         return list(dict.fromkeys([*first, *offered]))
 

@@ -5,28 +5,26 @@ from dataclasses import dataclass
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.masking import Masker, mask_personal
-from evalwiz.base.paths import get, is_empty, put
-from evalwiz.grading.stored_forms import masked_output
+from evalwiz.base.paths import is_empty
+from evalwiz.checks.answer import EXACT_MATCH
+from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.grading.stored_forms import masked_for
+from evalwiz.model import fields
 from evalwiz.model.candidate import Candidate
+from evalwiz.model.layout import user_message
 from evalwiz.model.output_forms import without_arguments
 from evalwiz.model.records import Output
-from evalwiz.model.settings import Settings
 from evalwiz.model.tool import matches
-from evalwiz.model.validation import read_case
+from evalwiz.model.validation import valid_checks
+from evalwiz.store.project import Project
 
 _GOLDEN_ONLY = ("failure_mode", "title", "output")
-# What a golden case needs besides its checks, so that those can be scored before it is complete.
-_STAND_IN = {
-    **dict.fromkeys(("id", "title", "source", "input", "expected", "observed"), "x"),
-    "failure_mode": "spec_deviation",
-    "created_at": "2000-01-01",
-}
 
 
 @dataclass(frozen=True)
 class Labelling:
     candidate: Candidate
-    settings: Settings
+    project: Project
     unmasked: Output | None = None
     """The output as the trace has it, if the trace is at hand: checks are scored on this."""
     masker: Masker | None = None
@@ -34,18 +32,18 @@ class Labelling:
 
     def golden_case(self, labels: Record) -> Record:
         """The id and the source are always the trace's. Its other facts fill what is left out."""
-        candidate = self.candidate
+        candidate, layout = self.candidate, self.project.golden
         record = deepcopy(labels) | {"id": candidate.id, "source": candidate.source}
         facts = {
-            "input": candidate.input,
-            "observed": candidate.observed,
-            "created_at": candidate.created_at,
-            "metadata.history": candidate.history,
+            fields.INPUT: candidate.input,
+            fields.OBSERVED: candidate.observed,
+            fields.CREATED_AT: candidate.created_at,
+            fields.HISTORY: candidate.history,
         }
-        if isinstance(get(record, "metadata", {}), dict):  # If not, the validator will say so.
-            for path, fact in facts.items():
-                if fact and is_empty(get(record, path)):
-                    put(record, path, fact)
+        if isinstance(layout.get(record, fields.METADATA, {}), dict):  # Else the validator objects.
+            for field, fact in facts.items():
+                if fact and is_empty(layout.get(record, field)):
+                    layout.put(record, field, fact)
         text = record.get("output") or ""
         if isinstance(text, str):
             output = (self.unmasked or candidate.output).copy()
@@ -59,7 +57,7 @@ class Labelling:
         candidate = self.candidate
         record = {name: deepcopy(labels[name]) for name in labels if name not in _GOLDEN_ONLY}
         if isinstance(prompt := record.get("input") or candidate.input, str):
-            messages = [*candidate.history, {"role": "user", "content": prompt}]
+            messages = [*candidate.history, user_message(prompt)]
             record["input"] = {"messages": messages}
         if isinstance(metadata := record.setdefault("metadata", {}), dict):
             checks = metadata.pop("checks", {})
@@ -71,14 +69,14 @@ class Labelling:
 
     def _stored(self, output: Output, record: Record) -> Output:
         """Little enough for git, and masked, with the checks' results from before masking."""
-        scored = _STAND_IN | {"metadata": {"checks": get(record, "metadata.checks")}}
-        scored["expected"] = record.get("expected") or scored["expected"]
-        case, _ = read_case(scored, "golden", self.settings)
-        if case is None:  # The validator will say what is wrong with the checks.
-            return self.candidate.output
-        read = case.checks.get("tool_args", ())
+        layout = self.project.golden
+        checks = dict(valid_checks(record, layout))
+        read = checks.get(TOOL_ARGS, ())
         if self.unmasked is not None:
-            return masked_output(case, without_arguments(output, read), masker=self.masker)
+            if not checks and isinstance(expected := layout.get(record, fields.RUBRIC), str):
+                checks[EXACT_MATCH] = expected
+            output = without_arguments(output, read)
+            return masked_for(checks.items(), output, self.masker or Masker())
         # The queue keeps no arguments. Marking them so leaves a check on them ungraded, not failed.
         stored: Output = mask_personal(output)
         for call in stored.get("tool_calls", ()):

@@ -6,7 +6,7 @@ from typing import Literal
 from evalwiz.model.candidate import Candidate
 from evalwiz.store.project import Project
 from evalwiz.store.queue import read_queue, write_queue
-from evalwiz.store.stored import read_stored
+from evalwiz.store.stored import golden_records
 from evalwiz.store.writing import locked
 
 Standing = Literal["queued", "waiting", "discarded", "done"]
@@ -17,7 +17,7 @@ def enqueue(project: Project, candidates: list[Candidate]) -> list[tuple[Candida
     """Queue those that are new. One that is known is given back as the queue has it."""
     found: list[tuple[Candidate, Standing]] = []
     with locked(project):
-        golden, queue = golden_ids(project), {c.id: c for c in read_queue(project)}
+        golden, queue = golden_records(project), {c.id: c for c in read_queue(project)}
         owner = {member: candidate.id for candidate in queue.values() for member in candidate.ids}
         for candidate in candidates:
             known = next((queue[owner[id]] for id in candidate.ids if id in owner), None)
@@ -38,8 +38,10 @@ def enqueue(project: Project, candidates: list[Candidate]) -> list[tuple[Candida
 
 def waiting(project: Project) -> list[Candidate]:
     """The most repeated first. One whose golden case was stored before a kill is not waiting."""
-    golden = golden_ids(project)
-    queue = (c for c in read_queue(project) if c.status == "waiting" and golden.isdisjoint(c.ids))
+    golden = golden_records(project)
+    queue = (
+        c for c in read_queue(project) if c.status == "waiting" and golden.keys().isdisjoint(c.ids)
+    )
     return sorted(queue, key=lambda candidate: -len(candidate.repeats))
 
 
@@ -49,10 +51,6 @@ def settle(project: Project, candidate_id: str, status: Literal["discarded", "do
         queue = read_queue(project)
         settled = next((c for c in queue if candidate_id in c.ids), Candidate(candidate_id))
         rest = [candidate for candidate in queue if candidate is not settled]
-        if settled.repeats or candidate_id not in golden_ids(project):
+        if settled.repeats or candidate_id not in golden_records(project):
             rest.append(Candidate(settled.id, repeats=settled.repeats, status=status))
         write_queue(project, rest)
-
-
-def golden_ids(project: Project) -> set[str]:
-    return {str(record.get("id")) for record in read_stored(project, "golden").records["golden"]}

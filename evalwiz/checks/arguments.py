@@ -1,0 +1,89 @@
+"""The check on the arguments of an agent's calls."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from evalwiz.base.jsontext import Record, compact, parse, same
+from evalwiz.base.text import excerpt
+from evalwiz.model.check import (
+    CALLS,
+    Check,
+    Result,
+    failing,
+    not_read,
+)
+from evalwiz.model.output_keys import CALL_KEYS, unread_keys
+from evalwiz.model.tool import matches
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output, ToolCall
+
+
+def _called_with(wanted: list[Record], output: Output) -> Result:
+    """Each entry needs a call of its own, so this is a bipartite matching."""
+    calls = output["tool_calls"]
+    made = [(call["name"], _arguments(call)) for call in calls]
+    fits = [
+        [
+            i
+            for i, (name, arguments) in enumerate(made)
+            if matches(entry["name"], name) and _includes(arguments, entry["arguments"])
+        ]
+        for entry in wanted
+    ]
+    owners: dict[int, int] = {}
+
+    def assign(entry: int, tried: set[int]) -> bool:
+        for call in sorted(fits[entry], key=owners.__contains__):
+            if call not in tried:
+                tried.add(call)
+                if call not in owners or assign(owners[call], tried):
+                    owners[call] = entry
+                    return True
+        return False
+
+    unmatched = [index for index in range(len(wanted)) if not assign(index, set())]
+    for call in calls if unmatched else ():
+        is_wanted = any(matches(wanted[index]["name"], call["name"]) for index in unmatched)
+        if is_wanted and "arguments" not in call and (unread := unread_keys(call, CALL_KEYS)):
+            return not_read(unread, 'the arguments of a call as "arguments"')
+    return failing(*(_no_call(wanted[index], calls, bool(fits[index])) for index in unmatched[:3]))
+
+
+def _arguments(call: ToolCall) -> Any:
+    arguments: Any = call.get("arguments", {})
+    try:  # OpenAI's API gives them as JSON in a string.
+        return parse(arguments.encode()) if isinstance(arguments, str) else arguments
+    except ValueError:
+        return arguments
+
+
+def _includes(actual: Any, wanted: Any) -> bool:
+    if isinstance(wanted, dict) and isinstance(actual, dict):
+        return all(key in actual and _includes(actual[key], value) for key, value in wanted.items())
+    return same(actual, wanted)
+
+
+def _no_call(entry: Record, calls: list[ToolCall], taken: bool) -> str:
+    wanted = f"{entry['name']} with {excerpt(compact(entry['arguments']))}"
+    if taken:
+        return f"did not call {wanted} once more"
+    got = [call.get("arguments") for call in calls if matches(entry["name"], call["name"])]
+    seen = ["no recorded arguments" if a is None else excerpt(compact(a)) for a in got[:3]]
+    return f"did not call {wanted}" + (f" (got {' and '.join(dict.fromkeys(seen))})" if got else "")
+
+
+TOOL_ARGS = Check(
+    "tool_args",
+    CALLS,
+    _called_with,
+    reads="tool_calls",
+    passes_when="each `{name, arguments}` is matched by a call of its own. "
+    "Objects match as subsets, and lists exactly",
+    label="A tool's arguments",
+    question="Which arguments must it get?",
+    wording="must make the call {}",
+    tools="requires",
+    despite_masks=("pass",),
+)
