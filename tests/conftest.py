@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.person import Person
 from tests.support import Workspace
 
 settings.register_profile(
@@ -33,3 +34,11 @@ def ws(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     return Workspace(tmp_path / "work")
+
+
+@pytest.fixture
+def person(monkeypatch):
+    person = Person()
+    monkeypatch.setattr("evalwiz.cli.common.can_ask", lambda: True)
+    monkeypatch.setattr("evalwiz.wizard.asking.terminal_asker", lambda: person)
+    return person

@@ -9,7 +9,6 @@ from evalwiz.grading.scoring import (
     JUDGE,
     RUBRIC,
     RubricJudge,
-    check_for,
     expectations,
     result_of,
     scorer_name,
@@ -81,13 +80,13 @@ def lowered(entries: list[Entry], one: Graded) -> list[Entry]:
 def _compare_case(
     one: Graded, entries: list[Entry], judge: RubricJudge | None, found: Comparison
 ) -> None:
-    case_id, scores = one.case.id, one.scores
+    case_id = one.case.id
     lost: dict[str, str] = {}
     for entry in entries:
         lost |= _lost(one, entry, judge)
     found.regressions.extend(Regression(case_id, scorer, why) for scorer, why in lost.items())
     if _protects(entries[-1], one):
-        is_graded = one.no_answer or any(entries[-1].scores.get(name) for name in scores)
+        is_graded = one.no_answer or any(map(entries[-1].scores.get, one.results))
         (found.protected if is_graded else found.unguarded).append(case_id)
     if any(_is_changed(one, entry) for entry in entries):
         found.changed.append(case_id)
@@ -195,7 +194,9 @@ def _is_better(one: Graded, entry: Entry) -> bool:
 
 
 def _protects(entry: Entry, one: Graded) -> bool:
-    for check in one.case.checks:
-        if not entry.scores.get(scorer_name(check, one.case), check_for(check, one.case) is None):
+    """Whether every check was accepted as passing. An expectation with no scorer need not be."""
+    for key in one.case.checks:
+        check = one.case.layout.registry.get(key)
+        if not (entry.scores.get(check.scorer) if check else entry.scores.get(key, 1)):
             return False
     return 1 in entry.scores.values()

@@ -69,7 +69,8 @@ def rejected_arguments(case: Case, context: Context) -> Iterator[Problem]:
         from evalwiz.base import user_schema
 
         for violation in user_schema.subset_violations(tool.parameters, call["arguments"]):
-            field = f"{case.layout.path(TOOL_ARGS)}[{index}].arguments.{user_schema.field_of(violation)}"
+            inner = user_schema.field_of(violation)
+            field = f"{case.layout.path(TOOL_ARGS)}[{index}].arguments.{inner}"
             cause = user_schema.message_of(violation)
             message = f"{tool.name} would reject this: {cause}; correct it, or tools.json"
             yield Problem("tool-arguments", message, field.rstrip("."))

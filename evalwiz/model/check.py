@@ -157,15 +157,13 @@ class Registry:
 
     def __init__(self, checks: Iterable[Check[Any]]) -> None:
         self._by_key = {check.key: check for check in checks}
+        self.get = self._by_key.get
         self._requiring = [check for check in self if check.tools == "requires"]
         self._forbidding = [check for check in self if check.tools == "forbids"]
         self._naming = self._requiring + [check for check in self if check.tools]
 
     def __iter__(self) -> Iterator[Check[Any]]:
         return iter(self._by_key.values())
-
-    def get(self, key: str) -> Check[Any] | None:
-        return self._by_key.get(key)
 
     def is_negative(self, key: str) -> bool:
         return key in self._by_key and self._by_key[key].is_negative

@@ -34,6 +34,8 @@ class Layout(ABC):
 
     def __init__(self, settings: Settings, registry: Registry) -> None:
         self.settings, self.registry = settings, registry
+        parts: list[Part] = [*fields.ALL, *registry]
+        self._steps = {part: self.path(part).split(".") for part in parts if self.path(part)}
 
     def has(self, field: Field) -> bool:
         return getattr(field, self.kind) is not None
@@ -45,8 +47,11 @@ class Layout(ABC):
         return getattr(part, self.kind) or ""
 
     def get(self, record: Any, part: Part, default: Any = None) -> Any:
-        path = self.path(part)
-        return paths.get(record, path, default) if path else default
+        if part not in self._steps:
+            return default
+        for step in self._steps[part]:
+            record = record.get(step) if isinstance(record, dict) else None
+        return default if record is None else record
 
     def put(self, record: Record, part: Part, value: Any) -> None:
         paths.put(record, self.path(part), value)
@@ -55,7 +60,7 @@ class Layout(ABC):
     def known(self) -> dict[str, set[str]]:
         """The names that evalwiz knows, by the path of the object that has them."""
         known: dict[str, set[str]] = {}
-        for part in (*fields.ALL, *self.registry):
+        for part in self._steps:
             parent, _, name = self.path(part).rpartition(".")
             is_free = parent in self.free_form and part in (fields.NOTES, fields.IMPORTED)
             if name and not is_free:

@@ -60,7 +60,8 @@ def stray_warnings(project: Project) -> list[Problem]:
     if not names:
         return []
     remedy = (
-        f"set cases = {json.dumps(stray_patterns(project))} in {short_path(project.root / SETTINGS)}"
+        f"set cases = {json.dumps(stray_patterns(project))} "
+        f"in {short_path(project.root / SETTINGS)}"
         '; to leave them out, add "unread-files" to lint_ignore there'
     )
     return [

@@ -36,8 +36,8 @@ def locked(project: Project) -> Iterator[None]:
         lock = FileLock(private_folder(project) / "lock").acquire(_LOCK_SECONDS, poll_interval=0.01)
     except Timeout:
         raise EvalwizError(
-            f"Another evalwiz has been writing to {short_path(project.root)} for {_LOCK_SECONDS} s. "
-            "Let it finish, or end it, and try again."
+            f"Another evalwiz has been writing to {short_path(project.root)} "
+            f"for {_LOCK_SECONDS} s. Let it finish, or end it, and try again."
         ) from None
     with lock:
         yield

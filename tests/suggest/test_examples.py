@@ -1,8 +1,12 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalwiz.checks import BUILT_IN
+from evalwiz.model.check import Registry
 from evalwiz.suggest.examples import examples
 from evalwiz.suggest.suggester import Suggester
+
+REGISTRY = Registry(BUILT_IN)
 
 
 def test_a_case_gives_its_last_user_message_and_every_required_tool():
@@ -17,14 +21,14 @@ def test_a_case_gives_its_last_user_message_and_every_required_tool():
         },
         "metadata": {"category": "multi_step", "tags": ["travel", 7]},
     }
-    required = ("search", "book", "notify")
-    assert examples([record]) == [
+    required = ("search", "notify", "book")
+    assert examples([record], REGISTRY) == [
         ("Friday", "multi_step", required, ("bash",), ("travel",), record)
     ]
 
 
 def test_records_without_a_prompt_are_skipped():
-    assert examples([None, [], "text", {}, {"input": "text"}, {"input": {"messages": [1]}}]) == []
+    assert examples([None, [], "text", {}, {"input": {"messages": [1]}}], REGISTRY) == []
 
 
 JUNK = st.sampled_from([None, 1, "", "query", "*", [], {}, [None], [["a"]], {"a": 1}])
@@ -52,7 +56,7 @@ RECORDS = st.fixed_dictionaries(
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(RECORDS, max_size=4))
 def test_no_record_breaks_a_suggestion(records):
-    suggester = Suggester([], examples(records))
+    suggester = Suggester([], examples(records, REGISTRY))
     category, _ = suggester.category("query it")
     advice = suggester.tools("query it", category)
     offered = [category, *advice.ranked, *suggester.tags("query it", advice.called)]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from evalwiz.workflows.lint import RULES
+from evalwiz.lint.rules import lint_rule_names
 from tests.support import MADE_UP_KEY, case
 
 TOOLS = [
@@ -131,7 +131,7 @@ def test_a_rule_is_quiet_on_a_near_miss(ws, rule, _, files):
 
 
 def test_every_rule_is_tested():
-    assert {pair[0] for pair in PAIRS} == set(RULES)
+    assert {pair[0] for pair in PAIRS} == set(lint_rule_names())
 
 
 def test_files_that_no_setting_covers_are_checked_too(ws):

@@ -90,22 +90,22 @@ def test_anything_else_leads_to_every_other_check(ws, person):
         "json_schema",
         "ci_signals",
         "turns",
-        "metadata.notes",
+        "notes",
     )
     person.says(
         Calls=["add"],
         Anything_else=steps,
-        Must_hold=("1,000", "EUR"),
-        Must_not_hold="rm ",
+        Text_the_answer_must_contain=("1,000", "EUR"),
+        Text_it_must_not_contain="rm ",
         Arguments='{"amount": 20}',
-        Must_succeed=["add"],
-        Most_calls="2",
-        Schema='{"type": "object"}',
-        Signal="lint",
+        Tools_that_must_succeed=["add"],
+        A_cap_on_tool_calls="2",
+        A_JSON_Schema_for_the_answer='{"type": "object"}',
+        Signals_that_must_be_true="lint",
         Turn_1="I paid",
         Turn_2="How much?",
         Notes="From support",
-        Details=("metadata.tags", "metadata.difficulty"),
+        Details=("tags", "difficulty"),
         Tags="a b, c",
         Difficulty="hard",
     )
@@ -128,7 +128,7 @@ def test_anything_else_leads_to_every_other_check(ws, person):
 
 
 def test_a_case_with_no_expectation_cannot_be_saved_until_it_has_one(ws, person):
-    person.says(Preview=("field", "save"), Edit="expected.rubric", Rubric=("", "Greets back."))
+    person.says(Preview=("field", "save"), Edit="rubric", Rubric=("", "Greets back."))
     ran = ws("add", "Hi")
     assert "cannot fail" in ran.err
     assert "save" not in [option.value for option in person.was_asked("Preview")[0].options]
@@ -139,7 +139,7 @@ def test_the_preview_advises_without_blocking(ws, person):
     ws.write("cases.jsonl", [case("old", "What is my checking balance")])
     person.says(Rubric="Responds correctly")
     ran = ws("add", PROMPT)
-    for words in ("rubric is vague", "must NOT happen", "nearly repeats old"):
+    for words in ("rubric is vague", "forbid a tool", "nearly repeats old"):
         assert words in ran.err
     assert len(ws.records()) == 2
 
@@ -242,7 +242,7 @@ def test_the_golden_interview_suggests_and_proves_a_check(ws, person):
     person.says(**GOLDEN, Should_have='Says "could not", and never "Recorded"', Output="out.json")
     ran = ws("add", "--golden")
     assert 'Catches its failure. output-contains: the answer lacks "could not"' in ran.err
-    assert 'the answer must not hold "Recorded"' in [
+    assert 'the answer must not contain "Recorded"' in [
         o.label for o in person.was_asked("Checks")[0].options
     ]
     [record] = ws.records("golden.jsonl")
@@ -261,7 +261,7 @@ def test_a_golden_case_that_would_not_catch_its_bug_is_offered_a_check(ws, perso
         Output="Recorded.",
         Preview=("check", "save"),
         Add_a_check="output_not_contains",
-        Must_not_hold="Recorded",
+        Text_it_must_not_contain="Recorded",
     )
     ran = ws("add", "--golden", "--contains", "record")
     assert ran.err.index("would not have caught") < ran.err.index("Catches its failure")
@@ -309,7 +309,7 @@ def test_a_trace_can_become_a_behaviour_case(ws, person):
 
 def test_edit_opens_the_preview_on_a_stored_case(ws, person):
     ws.write("cases.jsonl", [case("abc") | {"setup": {"n": 1}}])
-    person.says(Preview=("field", "save"), Edit="expected.rubric", Rubric="Reports it.")
+    person.says(Preview=("field", "save"), Edit="rubric", Rubric="Reports it.")
     assert ws("edit", "b").code == 0
     assert ws.records() == [
         case("abc", tools_called=["query"], rubric="Reports it.") | {"setup": {"n": 1}}

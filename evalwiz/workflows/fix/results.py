@@ -84,7 +84,7 @@ def mend_outputs(project: Project, renamed: list[Renamed]) -> Iterator[str]:
             writing.write(project, {path: kept})
             yield f"{short_path(path)}: kept the side that scores worse on the present input"
         elif conflict:
-            yield f"{short_path(path)}: deleted, as neither side is whole; `evalwiz run` records it anew"
+            yield f"{short_path(path)}: deleted, as neither side is whole; run the case again"
             writing.write(project, {path: None})
 
 

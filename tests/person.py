@@ -1,4 +1,4 @@
-import pytest
+"""Someone who answers an interview, without a terminal."""
 
 from evalwiz.wizard.questions import Pick, Select
 
@@ -36,11 +36,3 @@ class Person:
             if isinstance(question, Pick)
             else question.default or question.suggestion
         )
-
-
-@pytest.fixture
-def person(monkeypatch):
-    person = Person()
-    monkeypatch.setattr("evalwiz.cli.common.can_ask", lambda: True)
-    monkeypatch.setattr("evalwiz.wizard.asking.terminal_asker", lambda: person)
-    return person
