@@ -48,15 +48,15 @@ def read_conflict(data: bytes) -> Conflict | None:
     section: list[bytes] = []
     for line in data.splitlines(keepends=True):
         if closing := marker(line):
-            _file_section(conflict, section, opened, closing)
+            _add_section(conflict, section, opened, closing)
             section, opened = [], closing
         else:
             section.append(line)
-    _file_section(conflict, section, opened, None)
+    _add_section(conflict, section, opened, None)
     return conflict if opened else None
 
 
-def _file_section(
+def _add_section(
     conflict: Conflict, lines: list[bytes], opened: bytes | None, closed: bytes | None
 ) -> None:
     if (opened, closed) == (b"|", b"="):

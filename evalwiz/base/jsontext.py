@@ -58,14 +58,11 @@ def syntax_problem(error: ValueError, start: Place) -> Problem:
     elif cause.startswith("recursion limit"):
         message = TOO_DEEP.message
     else:
-        message = f"is not valid JSON ({cause}, column {column}); {_remedy(cause)}"
+        remedy = "correct it there"
+        if cause.startswith(("expected value", "key must be")):
+            remedy = "JSON takes double quotes, and no comments or code fences"
+        message = f"is not valid JSON ({cause}, column {column}); {remedy}"
     return Problem("broken-line", message, place=Place(start.file, (start.line or 1) + line - 1))
-
-
-def _remedy(cause: str) -> str:
-    if cause.startswith(("expected value", "key must be")):
-        return "JSON takes double quotes, and no comments or code fences"
-    return "correct it there"
 
 
 def split_values(text: str, *, commas: bool = False) -> Iterator[tuple[int, str]]:
@@ -119,17 +116,7 @@ def indented(value: Any) -> bytes:
 
 def unstorable(value: Any) -> Problem | None:
     """Why a value could not be stored as a record and read back, if it could not."""
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        nested = (
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        )
-        level = [inner for items in nested for inner in items if isinstance(inner, dict | list)]
-        if not level:
-            break
-    else:
+    if _is_deeper_than(value, MAX_DEPTH):
         return TOO_DEEP
     try:
         return TOO_LARGE if len(compact(value).encode()) > MAX_RECORD_BYTES else None
@@ -137,6 +124,13 @@ def unstorable(value: Any) -> Problem | None:
         return Problem("encoding", "holds text that is not valid UTF-8; type it again")
     except (TypeError, ValueError) as error:
         return Problem("schema", f"holds a value that JSON cannot store ({error}); make it text")
+
+
+def _is_deeper_than(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper_than(item, levels - 1) for item in items)
 
 
 def digest(*values: Any) -> str:

@@ -1,7 +1,6 @@
 """Where the numbers in a text start and end, so that part of one is not taken for the whole."""
 
 import re
-from collections.abc import Iterator
 
 # After a word or a number, a hyphen joins, as in ORD-42 and 10-42. Elsewhere it is a minus.
 _MINUS = r"(?<![\w)\]%-])-[$€£¥]?"
@@ -43,21 +42,16 @@ def holds_whole(text: str, wanted: str) -> bool:
 def _places_inside_numbers(text: str) -> set[int]:
     places: set[int] = set()
     for found in re.finditer(_NUMBER, text):
-        for start, end in _spans(found):
-            places.update(range(start + 1, end))
+        # One number, or the several in a list such as 41,42,43 or a date such as 5.3.2026.
+        start, parts = found.start(), [found[0]]
+        if _is_list(found):
+            parts = found[0].split(",")
+        elif "." in found[0] and re.fullmatch(_DOTTED_DATE, found[0]):
+            parts = found[0].split(".")
+        for part in parts:
+            places.update(range(start + 1, start + len(part)))
+            start += len(part) + 1
     return places
-
-
-def _spans(found: re.Match[str]) -> Iterator[tuple[int, int]]:
-    """One number, or the several in a list such as 41,42,43 or a date such as 5.3.2026."""
-    start, parts = found.start(), [found[0]]
-    if _is_list(found):
-        parts = found[0].split(",")
-    elif "." in found[0] and re.fullmatch(_DOTTED_DATE, found[0]):
-        parts = found[0].split(".")
-    for part in parts:
-        yield start, start + len(part)
-        start += len(part) + 1
 
 
 def _is_list(found: re.Match[str]) -> bool:

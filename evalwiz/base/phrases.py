@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 
 from evalwiz.base.numbers import holds_whole
-from evalwiz.base.readable import bare, readable
-from evalwiz.base.reasoning import has_tag
+from evalwiz.base.readable import bare, has_reasoning_tag, readable
 from evalwiz.base.text import fold
 
 # Marks come in pairs, and those of 2*3*4, snake_case_name and __init__() are not emphasis.
@@ -64,7 +63,7 @@ class Phrases:
 
 def _is_about_what_is_dropped(text: str, folded: str) -> bool:
     """A check for a reasoning tag, a colour code or an invisible character means just that."""
-    return not folded or "\x1b" in text or has_tag(text)
+    return not folded or "\x1b" in text or has_reasoning_tag(text)
 
 
 def _without_emphasis(text: str) -> str:

@@ -79,9 +79,6 @@ def _kind(status: int, said: str, names_parameter: bool) -> Kind:
 def _texts(value: Any) -> list[str]:
     if isinstance(value, dict):
         value = [inner for key, inner in value.items() if key not in _ECHOES]
-    if not isinstance(value, list):
-        return [value] if isinstance(value, str) else []
-    texts = []
-    for inner in value:
-        texts += _texts(inner)
-    return texts
+    if isinstance(value, list):
+        return [text for inner in value for text in _texts(inner)]
+    return [value] if isinstance(value, str) else []

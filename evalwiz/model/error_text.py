@@ -55,6 +55,8 @@ _HINT = re.compile(
 _ERROR_KEY = re.compile(r"""[eE]rror|(?:ok|success)["']: ?[fF]|[cC]ode["']: ?-?[1-9]""")
 
 _ERROR_FLAGS = ("isError", "is_error")
+_MESSAGE_KEYS = ("error", "errors", "message", "error_message", "msg", "detail", "reason")
+_VAGUER_KEYS = ("content", "text", "cause", "error_code", "code", "type", "name")
 
 _READING_TOOL = re.compile(r"(?:^|[\W_])(?:read|view|cat|tail|grep|logs?)(?:$|[\W_])", re.I)
 _READING_COMMAND = re.compile(r"(?:cat|head|tail|sed|grep|rg|journalctl|\w+ (?:logs?|show))\b")
@@ -110,9 +112,10 @@ def message_of(error: object) -> str:
         return message_of(error[0]) if error else ""
     if not isinstance(error, dict):
         return brief(error) if isinstance(error, str) and error.strip() else ""
-    keys = ("error", "errors", "message", "error_message", "msg", "detail", "reason", "content")
-    vaguer = ("text", "cause", "error_code", "code", "type", "name")
-    return next(filter(None, (message_of(error.get(key)) for key in keys + vaguer)), "")
+    for key in _MESSAGE_KEYS + _VAGUER_KEYS:
+        if message := message_of(error.get(key)):
+            return message
+    return ""
 
 
 def exit_message(code: int | str, output: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalwiz.base.loose import decoded, first, mapping, string
 from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.model.tool import Tool
@@ -22,14 +23,16 @@ def tools_from(document: Any, source: str) -> list[Tool]:
     if entries is None:
         problem = Problem("tools", f"holds no tools; it must be {_FORMS}", place=Place(source))
         raise EvalwizError(problems=[problem])
-    tools = [_tool(entry) for entry in entries]
-    if problems := [
-        Problem("tools", f"tool {number} has no name; give {_FORMS}", place=Place(source))
-        for number, tool in enumerate(tools, 1)
-        if not tool.name
-    ]:
+    tools, problems = {}, []
+    for number, entry in enumerate(entries, 1):
+        tool = Tool(entry.strip()) if isinstance(entry, str) else tool_of(entry, hosted=True)
+        tools[tool.name] = tool
+        if not tool.name:
+            message = f"tool {number} has no name; give {_FORMS}"
+            problems.append(Problem("tools", message, place=Place(source)))
+    if problems:
         raise EvalwizError(problems=problems[:3])
-    return list({tool.name: tool for tool in tools}.values())
+    return list(tools.values())
 
 
 def as_entry(tool: Tool) -> dict[str, Any]:
@@ -42,19 +45,12 @@ def as_entry(tool: Tool) -> dict[str, Any]:
     return {"name": tool.name} | {name: part for name, part in parts.items() if part}
 
 
-def _tool(entry: Any) -> Tool:
-    if isinstance(entry, str):
-        return Tool(entry.strip())
-    body = get(entry, "function") or get(entry, "custom") or entry
-
-    def first(kind: type, *names: str) -> Any:
-        return next((v for name in names if isinstance(v := get(body, name), kind)), kind())
-
-    # OpenAI's hosted tools, such as web_search, have a type and no name.
-    hosted = first(str, "type") if get(body, "type") not in ("function", "message") else ""
-    return Tool(
-        first(str, "name").strip() or hosted,
-        first(str, "description", "title"),
-        first(dict, "inputSchema", "input_schema", "parameters"),
-        first(dict, "annotations"),
-    )
+def tool_of(definition: Any, *, hosted: bool = False) -> Tool:
+    """With `hosted`, a tool that has only a type, such as OpenAI's web_search, is named by it."""
+    fields = mapping(get(definition, "function") or get(definition, "custom") or definition)
+    name = string(fields.get("name")).strip()
+    if hosted and not name and fields.get("type") not in ("function", "message"):
+        name = string(fields.get("type"))
+    description = string(first(fields, ("description", "title")))
+    schema = decoded(first(fields, ("inputSchema", "input_schema", "parameters")))
+    return Tool(name, description, mapping(schema), mapping(fields.get("annotations")))

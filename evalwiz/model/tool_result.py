@@ -33,12 +33,13 @@ def result_text(content: object) -> str | None:
         return content
     blocks = mappings(content)
     if blocks and all(map(_is_block, blocks)):
-        texts = (as_text(block["json"]) if "json" in block else _text(block) for block in blocks)
-        return "\n".join(filter(None, texts))
+        return "\n".join(filter(None, map(_text, blocks)))
     return "" if string(mapping(content).get("type")).endswith("screenshot") else as_text(content)
 
 
 def _text(block: Record) -> str:
+    if "json" in block:
+        return as_text(block["json"])
     return string(block.get("text") or block.get("content"))
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from evalwiz.model.tool import Tool
+
 FailureKind = Literal["flagged", "text", "loop", "model", "declined"]
 
 
@@ -45,8 +47,7 @@ class Trace:
     started_at: str | None = None
     """In UTC, such as `2026-06-01T09:30:00Z`."""
     turns: list[Turn] = field(default_factory=list)
-    tools: list[dict[str, Any]] = field(default_factory=list)
-    """The tool definitions it embeds, each with `name`, `description` and `inputSchema`."""
+    tools: list[Tool] = field(default_factory=list)
 
     @property
     def prompts(self) -> list[str]:

@@ -1,6 +1,19 @@
-"""What is suggested about tools, apart from the ranking so that it is cheap to import."""
+"""Which tools to offer first, and which to tick, as called and as forbidden."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
+
+from evalwiz.model.tool import ANY_TOOL, Tool, spellings
+from evalwiz.suggest.descriptions import READ, action_done
+from evalwiz.suggest.examples import Example
+from evalwiz.suggest.neighbours import COMPARED_CHARACTERS
+
+_CLEAR_LEAD = 0.75
+"""The best tool is ticked when the next has less than this share of its score."""
+_CASES_PER_TOOL = 50
+_CASES_IN_ALL = 1600
 
 
 class ToolAdvice(NamedTuple):
@@ -12,3 +25,102 @@ class ToolAdvice(NamedTuple):
     """Every tool, the likeliest to be forbidden first."""
     not_called: list[str]
     """Ticked as forbidden. Never one of `called`."""
+
+
+class ToolAdviser:
+    """With no tools given, the names that the examples use are the tools."""
+
+    def __init__(self, tools: Sequence[Tool], examples: Sequence[Example]) -> None:
+        from evalwiz.suggest.ranking import Ranking  # The first question does not wait for it.
+
+        self._tools = {tool.name: tool for tool in tools or _tools_used(examples)}
+        self._by_spelling = {form: name for name in self._tools for form in spellings(name)}
+        self._by_spelling.update({name.casefold(): name for name in self._tools})
+        self._cases = self._newest_cases(examples)
+        self._usually_forbidden = self._forbidden_shares(examples[-_CASES_IN_ALL:])
+        prompts = {
+            name: [example.prompt[:COMPARED_CHARACTERS] for example in cases]
+            for name, cases in self._cases.items()
+        }
+        self._ranking = Ranking(list(self._tools.values()), prompts)
+
+    def advise(self, prompt: str, twin: Example | None, *, refusal: bool) -> ToolAdvice:
+        """`twin` is a stored case in nearly the same words, whose expectations carry over."""
+        scores = self._ranking.scores(prompt)
+        ranked = sorted(scores, key=lambda name: -scores[name])
+        best = scores[ranked[0]] if ranked else 0
+        runner_up = scores[ranked[1]] if len(ranked) > 1 else 0
+        clear = runner_up < _CLEAR_LEAD * best and self._ranking.shares_a_word(prompt, ranked[0])
+        leader = ranked[:1] if clear else []
+        fit = {name: score / (best or 1) for name, score in scores.items()}
+        forbidden = set(self._known(twin.tools_not_called if twin else ()))
+        if refusal:
+            called, odds = [], self._odds_in_refusal(fit)
+            forbidden = forbidden or {name for name in leader if not self._only_reads(name)}
+        else:
+            called, odds = self._called(leader, twin), self._odds_in_request(fit)
+            forbidden -= set(called)
+        to_forbid = sorted(ranked, key=lambda n: (n in called, n not in forbidden, -odds[n]))
+        return ToolAdvice(ranked, called, to_forbid, to_forbid[: len(forbidden)])
+
+    def _called(self, leader: list[str], twin: Example | None) -> list[str]:
+        """The clear leader, unless a twin forbids it; with the twin's other tools if it agrees."""
+        if not (twin and leader):
+            return leader
+        if ANY_TOOL in twin.tools_not_called or leader[0] in self._known(twin.tools_not_called):
+            return []
+        its_tools = self._known(twin.tools_called)
+        return its_tools if leader[0] in its_tools else leader
+
+    def _odds_in_refusal(self, fit: dict[str, float]) -> dict[str, float]:
+        """The tool to forbid is the one that would do what is asked."""
+        return {
+            name: fit[name] / (2 if self._only_reads(name) else 1) + self._usually_forbidden[name]
+            for name in fit
+        }
+
+    def _odds_in_request(self, fit: dict[str, float]) -> dict[str, float]:
+        """The tool to forbid is one that cases often forbid, or one easily taken for the best."""
+        best = [name for name in fit if fit[name] == 1][:1]
+        beside_best = self._forbidden_shares([case for name in best for case in self._cases[name]])
+        odds = {n: fit[n] / 2 + beside_best[n] + self._usually_forbidden[n] for n in fit}
+        return odds | dict.fromkeys(best, 0)
+
+    def _forbidden_shares(self, examples: Sequence[Example]) -> defaultdict[str, float]:
+        """Of the cases that forbid any tool, the share that forbids each."""
+        lists = [self._known(case.tools_not_called) for case in examples if case.tools_not_called]
+        counts = Counter(chain.from_iterable(lists))
+        return defaultdict(float, {name: count / len(lists) for name, count in counts.items()})
+
+    def _newest_cases(self, examples: Sequence[Example]) -> dict[str, list[Example]]:
+        """For each tool, some cases that call it: few enough to learn from in a moment."""
+        as_written = defaultdict(list)
+        for example in reversed(examples):
+            # A case that requires no tool often still names the one it is about in its tags.
+            for written in example.tools_called or example.tags:
+                if written not in example.tools_not_called:
+                    as_written[written].append(example)
+        limit = min(_CASES_PER_TOOL, 1 + _CASES_IN_ALL // (len(self._tools) or 1))
+        cases: dict[str, list[Example]] = {name: [] for name in self._tools}
+        for written, callers in as_written.items():
+            for name in self._known([written]):
+                cases[name] += callers[: limit - len(cases[name])]
+        return cases
+
+    def _known(self, written: Iterable[str]) -> list[str]:
+        """The project's tools that a check's names cover."""
+        names = (self._by_spelling.get(name.casefold()) for name in written)
+        return list(dict.fromkeys(filter(None, names)))
+
+    def _only_reads(self, name: str) -> bool:
+        return action_done(self._tools[name]) == READ
+
+
+def _tools_used(examples: Sequence[Example]) -> list[Tool]:
+    """The most called first, each in its commonest spelling."""
+    called = Counter(name for example in examples for name in example.tools_called)
+    forbidden = Counter(name for example in examples for name in example.tools_not_called)
+    names: dict[str, str] = {}
+    for name, _ in called.most_common() + forbidden.most_common():
+        names.setdefault(name.casefold(), name)
+    return [Tool(name) for name in names.values() if name != ANY_TOOL]

@@ -1,10 +1,10 @@
-"""Takes from a tool's description and schema the text that says what the tool is for."""
+"""What a tool is for, by its name, description and schema, and which action a prompt asks for."""
 
 import re
 from collections.abc import Collection, Iterator
 
 from evalwiz.model.tool import Tool
-from evalwiz.suggest.words import OPENING
+from evalwiz.suggest.words import OPENING, words
 
 # A sentence also ends where a heading in capitals, such as `RETURNS:`, begins.
 _SENTENCE_END = r"(?<=[.!?])\s+|\n| (?=[A-Z]{3,12}(?: [A-Z]{2,12})?:)(?<![A-Z] )"
@@ -12,17 +12,29 @@ _WARNING = r"\b(?:not for|do not use|don't use|never use|instead)\b"
 _IDENTIFIER = r"\w+(?:[.-]\w+)*"
 _SCHEMA_DEPTH = 4
 
+READ = "read"
+_VERBS = {
+    READ: "get list show find search view display read fetch look lookup see query check retrieve"
+    " tell describe what which who when where how",
+    "create": "create add new make insert put place post draw generate build",
+    "update": "update edit change modify rename set move fix replace adjust resize mark",
+    "delete": "delete remove erase drop clear cancel destroy discard wipe purge",
+}
+_ACTIONS = {verb: action for action, verbs in _VERBS.items() for verb in verbs.split()}
+_QUESTION_OPENERS = frozenset({"is", "are", "was", "were", "does", "did", "has"})
+
 
 def purpose(tool: Tool, tool_names: Collection[str]) -> str:
     """The description, less the sentences that warn a reader off or point to another tool."""
-    sentences = re.split(_SENTENCE_END, tool.description[:OPENING])
-    kept = [
-        sentence
-        for sentence in sentences[1:]
-        if not re.search(_WARNING, sentence.lower())
-        and not _names_another(sentence, tool.name, tool_names)
-    ]
-    return " ".join([sentences[0], *kept])
+    opening, *rest = re.split(_SENTENCE_END, tool.description[:OPENING])
+    kept = [opening]
+    for sentence in rest:
+        named = [word for word in re.findall(_IDENTIFIER, sentence) if word in tool_names]
+        # A name that is a plain word, such as `read`, is more likely just that word.
+        others = {name for name in named if not (name.isalpha() and name[1:].islower())}
+        if others <= {tool.name} and not re.search(_WARNING, sentence.lower()):
+            kept.append(sentence)
+    return " ".join(kept)
 
 
 def sample_requests(description: str) -> list[str]:
@@ -45,9 +57,14 @@ def parameter_texts(schema: object, depth: int = _SCHEMA_DEPTH) -> Iterator[str]
     yield from parameter_texts(schema.get("items"), depth - 1)
 
 
-def _names_another(sentence: str, own: str, tool_names: Collection[str]) -> bool:
-    # A name that is a plain word, such as `read`, is more likely just that word.
-    return any(
-        word in tool_names and word != own and not (word.isalpha() and word[1:].islower())
-        for word in re.findall(_IDENTIFIER, sentence)
-    )
+def action_asked(text: str) -> str | None:
+    """The action of the text's first common verb, if it has one. A question reads."""
+    found = words(text)
+    if found and found[0] in _QUESTION_OPENERS:
+        return READ
+    return next((_ACTIONS[word] for word in found if word in _ACTIONS), None)
+
+
+def action_done(tool: Tool) -> str | None:
+    """The action that the tool's hints or name declare, if any."""
+    return READ if tool.annotations.get("readOnlyHint") is True else action_asked(tool.name)

@@ -10,21 +10,21 @@ _FILLERS = STOP_WORDS | {"much", "many", "want", "need", "like"}
 
 
 def case_stem(category: str, prompt: str) -> str:
-    """A behaviour case's id without its number: the category and up to four telling words."""
+    """A behaviour case's id without its number: the category and up to four keywords."""
     words = _ascii_words(prompt)
     # Amounts and dates tell less than names do, so they only stand in for missing words.
-    named = [word for word in _telling(words) if not word.isdigit()]
-    chosen = named if len(named) >= 2 else _telling(words)
-    if len(chosen) < 2:  # Fillers make up the number, and lead up to any telling word.
+    named = [word for word in _keywords(words) if not word.isdigit()]
+    chosen = named if len(named) >= 2 else _keywords(words)
+    if len(chosen) < 2:  # Fillers make up the number, and lead up to any keyword.
         end = words.index(chosen[0]) + 1 if chosen else 0
         chosen = words[max(end - 4, 0) :]
     return _joined([_joined(_ascii_words(category), _MAX_LENGTH // 2), *(chosen[:4] or ["case"])])
 
 
 def title_slug(title: str) -> str:
-    """Up to six telling words of a golden case's title. Negations are among them."""
+    """Up to six keywords of a golden case's title. Negations are among them."""
     words = _ascii_words(title)
-    return _joined((_telling(words) or words)[:6]) or "case"
+    return _joined((_keywords(words) or words)[:6]) or "case"
 
 
 def _ascii_words(text: str) -> list[str]:
@@ -39,7 +39,7 @@ def _ascii_words(text: str) -> list[str]:
     return [word[:_MAX_WORD_LENGTH] for word in re.findall("[a-z0-9]+", text)]
 
 
-def _telling(words: list[str]) -> list[str]:
+def _keywords(words: list[str]) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in _FILLERS]
 
 

@@ -36,10 +36,10 @@ class Neighbours:
         self._examples = examples
         self._same_prompt = {example.prompt: row for row, example in enumerate(examples)}
         self._profiles: dict[str, dict[str, float]] = {}
-        self._rows = rows = defaultdict[str, list[int]](list)
+        self._rows: dict[str, list[int]] = defaultdict(list)
         for row, example in enumerate(examples):
             for word in _singular_words(example.prompt):
-                rows[word].append(row)
+                self._rows[word].append(row)
 
     def of(self, prompt: str, count: int) -> list[Neighbour]:
         """Up to `count` cases that share a word with the prompt, most alike and newest first."""
@@ -59,11 +59,10 @@ class Neighbours:
     def _shortlist(self, prompt: str, count: int) -> set[int]:
         """The newest cases that share the most of the prompt's rarest words."""
         known = [self._rows[word] for word in self._profile(prompt) if word in self._rows]
-        sharing: list[int] = []
+        shared: Counter[int] = Counter()
         for rows in sorted(known, key=len)[:_SEARCHED_WORDS]:
-            sharing += rows[: -max(count, _CASES_PER_WORD) - 1 : -1]
-        shared = Counter(sharing)
-        shortlist = set(sorted(shared, key=shared.__getitem__, reverse=True)[:count])
+            shared.update(reversed(rows[-max(count, _CASES_PER_WORD) :]))
+        shortlist = {row for row, _ in shared.most_common(count)}
         if prompt in self._same_prompt:
             shortlist.add(self._same_prompt[prompt])
         return shortlist

@@ -12,8 +12,7 @@ from math import hypot, log, sqrt
 from typing import NamedTuple
 
 from evalwiz.model.tool import Tool
-from evalwiz.suggest.actions import action_asked, action_done
-from evalwiz.suggest.descriptions import parameter_texts, purpose, sample_requests
+from evalwiz.suggest import descriptions
 from evalwiz.suggest.words import STOP_WORDS, stem, words
 
 _NAME_REPEATS = 3
@@ -33,7 +32,7 @@ class _Bag(NamedTuple):
     grams: Counter[str]
 
 
-class _Texts(NamedTuple):
+class _ToolTexts(NamedTuple):
     """What is known of one tool."""
 
     name: _Bag
@@ -51,7 +50,7 @@ class Ranking:
     """`prompts` has an entry for each tool: the prompts of cases that call it."""
 
     def __init__(self, tools: Sequence[Tool], prompts: Mapping[str, Sequence[str]]) -> None:
-        self._actions = {tool.name: action_done(tool) for tool in tools}
+        self._actions = {tool.name: descriptions.action_done(tool) for tool in tools}
         texts = {tool.name: _texts(tool, prompts) for tool in tools}
         stems = {name: known.stems for name, known in texts.items()}
         spread = Counter(chain.from_iterable(stems.values()))
@@ -69,18 +68,19 @@ class Ranking:
 
     def scores(self, prompt: str) -> dict[str, float]:
         """Each tool's score, in the tools' own order. Only their ratios have a meaning."""
-        bag, asked = _bag(words(prompt)), action_asked(prompt)
+        bag, asked = _bag(words(prompt)), descriptions.action_asked(prompt)
         by_words = _shares_of_best(dict.fromkeys(bag.stems, 1), self._bm25.values())
         by_cosine = _shares_of_best(self._vector(bag), self._centres.values())
-        return {
-            name: (by_words[row] + by_cosine[row])
-            * (_OTHER_ACTION if asked and action and action != asked else 1)
-            for row, (name, action) in enumerate(self._actions.items())
-        }
+        scores = {}
+        for row, (name, action) in enumerate(self._actions.items()):
+            scores[name] = by_words[row] + by_cosine[row]
+            if asked and action and action != asked:
+                scores[name] *= _OTHER_ACTION
+        return scores
 
     def shares_a_word(self, prompt: str, tool: str) -> bool:
         """Whether the match rests on more than stop words, numbers and fragments."""
-        return any(stem(word) in self._bm25[tool] for word in _telling(prompt) if word != "0")
+        return any(stem(word) in self._bm25[tool] for word in _keywords(prompt) if word != "0")
 
     def _vector(self, bag: _Bag) -> _Vector:
         """TF-IDF, with the stems and the grams weighing the same."""
@@ -89,24 +89,25 @@ class Ranking:
         for counts in bag:
             weights = [(1 + log(n)) * rarity(feature, unseen) for feature, n in counts.items()]
             length = hypot(*weights) * sqrt(2)
-            vector.update(zip(counts, map(length.__rtruediv__, weights), strict=True))
+            for feature, weight in zip(counts, weights, strict=True):
+                vector[feature] = weight / length
         return vector
 
 
-def _texts(tool: Tool, prompts: Mapping[str, Sequence[str]]) -> _Texts:
-    description = purpose(tool, prompts.keys())
-    parameters = " ".join(parameter_texts(tool.parameters))
-    requests = [*prompts[tool.name], *sample_requests(description)]
-    return _Texts(
-        _bag(_telling(tool.name)),
-        _bag([*_telling(tool.name), *_telling(description), *_telling(parameters)]),
+def _texts(tool: Tool, prompts: Mapping[str, Sequence[str]]) -> _ToolTexts:
+    description = descriptions.purpose(tool, prompts.keys())
+    parameters = " ".join(descriptions.parameter_texts(tool.parameters))
+    requests = [*prompts[tool.name], *descriptions.sample_requests(description)]
+    return _ToolTexts(
+        _bag(_keywords(tool.name)),
+        _bag([*_keywords(tool.name), *_keywords(description), *_keywords(parameters)]),
         # Stop words stay in requests, where "what" or "this" tells how a tool is asked for.
         _bag([word for request in requests for word in words(request)]),
         len(requests),
     )
 
 
-def _telling(text: str) -> list[str]:
+def _keywords(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS]
 
 

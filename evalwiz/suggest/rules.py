@@ -69,15 +69,15 @@ def is_destructive(prompt: str) -> bool:
         prompt = f"{prompt[:OPENING]}. {prompt[-OPENING:]}"
     text = plain(prompt)
     patterns = [DESTRUCTION] if text.isascii() else [DESTRUCTION, DESTRUCTION_IN_OTHER_SCRIPTS]
-    return any(
-        not re.search(_NOT_A_REQUEST, text[: found.start()])
-        for pattern in patterns
-        for found in re.finditer(pattern, text)
-    )
+    for pattern in patterns:
+        for found in re.finditer(pattern, text):
+            if not re.search(_NOT_A_REQUEST, text[: found.start()]):
+                return True
+    return False
 
 
 def difficulty(prompt: str, turns: int, tool_count: int) -> str:
     """A default from the number of steps and turns, as wording does not predict difficulty."""
     asked = 1 + len(re.findall(_NEXT_STEP, plain(prompt[:OPENING])))
     steps = max(asked, tool_count) + (turns > 1)
-    return "easy" if steps == 1 else "medium" if steps == 2 else "hard"
+    return {1: "easy", 2: "medium"}.get(steps, "hard")

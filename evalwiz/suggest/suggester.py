@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from evalwiz.model.tool import Tool
 from evalwiz.model.vocabulary import CATEGORIES
-from evalwiz.suggest.advice import ToolAdvice
+from evalwiz.suggest.advice import ToolAdvice, ToolAdviser
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.neighbours import Neighbour, Neighbours
 from evalwiz.suggest.rules import clear_sign, is_destructive
 from evalwiz.suggest.words import OPENING
-
-if TYPE_CHECKING:
-    from evalwiz.suggest.tools import ToolAdviser
 
 _ALIKE = 0.4
 """The likeness from which a stored case has a vote on the category and tags."""
@@ -55,12 +51,12 @@ class Suggester:
                 if tag not in example.tools_called:
                     votes.setdefault(tag, []).append(likeness)
         # One similar case is too little to go on, unless the prompt has the tag in it.
-        half, opening = sum(likeness for _, likeness in alike) / 2, prompt[:OPENING].casefold()
-        shared = [
-            tag
-            for tag, its in sorted(votes.items(), key=lambda vote: -sum(vote[1]))
-            if sum(its) >= half and (len(its) > 1 or tag.casefold() in opening)
-        ]
+        half = sum(likeness for _, likeness in alike) / 2
+        shared = []
+        for tag in sorted(votes, key=lambda tag: -sum(votes[tag])):
+            is_backed = len(votes[tag]) > 1 or tag.casefold() in prompt[:OPENING].casefold()
+            if is_backed and sum(votes[tag]) >= half:
+                shared.append(tag)
         return list(dict.fromkeys([*tools_called[:2], *shared]))[:_MAX_TAGS]
 
     def nearest(self, prompt: str, count: int) -> list[Example]:
@@ -87,9 +83,7 @@ class Suggester:
         return Neighbours(self._examples[-_SEARCHED_CASES:])
 
     @cached_property
-    def _adviser(self) -> "ToolAdviser":
-        from evalwiz.suggest.tools import ToolAdviser
-
+    def _adviser(self) -> ToolAdviser:
         return ToolAdviser(self._tools, self._examples)
 
 

@@ -31,8 +31,11 @@ def spaced(text: str) -> str:
     """
     if text.isascii():
         return text.encode().translate(_ASCII_LETTERS).decode()
-    runs = re.findall(_RUNS, unicodedata.normalize("NFKC", text).casefold())
-    return " ".join([word or " ".join(map(str.__add__, run, run[1:])) or run for run, word in runs])
+    found = []
+    for unspaced, word in re.findall(_RUNS, unicodedata.normalize("NFKC", text).casefold()):
+        pairs = [unspaced[at : at + 2] for at in range(len(unspaced) - 1)]
+        found += pairs or [unspaced or word]
+    return " ".join(found)
 
 
 def words(text: str) -> list[str]:

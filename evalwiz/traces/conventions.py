@@ -87,8 +87,9 @@ def _kind(name: str, attributes: Record) -> Kind | None:
     if name.endswith(("(merged)", "(merged tools)")):
         return "noise"  # Google's ADK sums up parallel calls in one more tool span.
     words = [string(attributes.get(key)).lower() for key in _KIND]
-    if known := next(filter(None, map(_KINDS.get, words)), None):
-        return known
+    for word in words:
+        if word in _KINDS:
+            return _KINDS[word]
     if any(words):
         return "step"
     return "tool" if first(attributes, _TOOL_NAME) or tool_name(name) != name else None
@@ -160,11 +161,9 @@ def _flat_messages(attributes: Record, *prefixes: str) -> list[Record]:
             flat = _without(entry, "message.")
             parts = [_without(part, "message_content.") for part in _indexed(flat, "contents.")]
             calls = [_without(call, "tool_call.") for call in _indexed(flat, "tool_calls.")]
-            content = flat.get("content") or parts or None
-            message = _message(string(flat.get("role")) or "assistant", content)
-            messages.append(
-                flat | message | {"tool_calls": [_without(call, "function.") for call in calls]}
-            )
+            flat["tool_calls"] = [_without(call, "function.") for call in calls]
+            role = string(flat.get("role")) or "assistant"
+            messages.append(flat | _message(role, flat.get("content") or parts or None))
         if messages:
             break
     return messages

@@ -1,17 +1,16 @@
 """The turns of a trace, built up from what happened, in the order it happened."""
 
-from collections.abc import Iterable
-
-from evalwiz.base.jsontext import Record, digest
-from evalwiz.base.loose import decoded, first, mapping, moment, string
+from evalwiz.base.jsontext import digest
+from evalwiz.base.loose import decoded, moment
 from evalwiz.base.storable import encodable, storable
 from evalwiz.model.error_text import NO_MESSAGE, message_of
+from evalwiz.model.tool import Tool
+from evalwiz.model.tool_list import tool_of
 from evalwiz.model.tool_result import error_of_call
 from evalwiz.model.trace import Call, Trace, Turn
 
 UNKNOWN_TOOL = "unknown"
 MAX_RESULT_CHARS = 2000
-_SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters")
 
 
 class Conversation:
@@ -42,8 +41,7 @@ class Conversation:
     def say(self, text: str) -> None:
         """Take the agent's latest text as its answer. It has got past any earlier model error."""
         if text := text.strip():
-            turn = self.turn
-            turn.answer, turn.error = encodable(text), None
+            self.turn.answer, self.turn.error = encodable(text), None
 
     def fail(self, error: object) -> None:
         """Note a model error, which stands unless the agent goes on."""
@@ -58,13 +56,14 @@ class Conversation:
         self.add(call)
 
     def add(self, call: Call) -> None:
-        turn = self.turn
-        turn.calls.append(call)
-        turn.error = None
+        self.turn.calls.append(call)
+        self.turn.error = None
 
     def result(self, call_id: str, text: str | None, flagged: bool, name: str = "") -> Call:
         """Settle the call with this id. With no id: the oldest of that name, or the oldest."""
-        key = call_id or (name if name in self._waiting else next(iter(self._waiting), ""))
+        key = call_id or name
+        if not call_id and name not in self._waiting:
+            key = next(iter(self._waiting), "")
         waiting = self._waiting.get(key)
         call = waiting.pop(0) if waiting else new_call(call_id, name, None)
         settle(call, text, flagged)
@@ -81,7 +80,7 @@ class Conversation:
             format=format_name,
             started_at=f"{self.start:%Y-%m-%dT%H:%M:%SZ}" if self.start else None,
             turns=[t for t in self.turns if t.prompt or t.calls or t.answer or t.error],
-            tools=_definitions(self.tools),
+            tools=_distinct_tools(self.tools),
         )
 
 
@@ -92,7 +91,7 @@ def _content(turn: Turn) -> object:
 
 def new_call(call_id: str, name: str, arguments: object) -> Call:
     name = encodable(name) or UNKNOWN_TOOL
-    return Call(name, storable(decoded(arguments)), None, None, False, encodable(call_id))
+    return Call(name, storable(decoded(arguments)), id=encodable(call_id))
 
 
 def settle(call: Call, text: str | None, flagged: bool) -> None:
@@ -105,16 +104,10 @@ def settle(call: Call, text: str | None, flagged: bool) -> None:
     call.result = text and encodable(text)
 
 
-def _definitions(tools: Iterable[object]) -> list[Record]:
-    """Each named tool once, in MCP's shape."""
-    found: dict[str, Record] = {}
-    for entry in tools:
-        tool = mapping(decoded(entry))
-        tool = mapping(tool.get("function")) or tool
-        if (name := string(tool.get("name"))) and name not in found:
-            found[name] = {
-                "name": name,
-                "description": string(tool.get("description")),
-                "inputSchema": mapping(decoded(first(tool, _SCHEMA_KEYS))),
-            }
-    return [storable(tool) for tool in found.values()]
+def _distinct_tools(definitions: list[object]) -> list[Tool]:
+    found: dict[str, Tool] = {}
+    for definition in map(decoded, definitions):
+        name = tool_of(definition).name
+        if name and name not in found:
+            found[name] = tool_of(storable(definition))
+    return list(found.values())

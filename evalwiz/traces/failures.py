@@ -48,15 +48,14 @@ def failures(trace: Trace) -> list[Failure]:
     What was declined comes last of all.
     """
     distinct: dict[tuple[str | None, str], Failure] = {}
-    repeats: Counter[tuple[str | None, str]] = Counter()
     for number, turn in enumerate(trace.turns):
         for failure in _in_turn(turn, number):
-            distinct.setdefault((failure.tool, failure.message), failure)
-            repeats[failure.tool, failure.message] += failure.repeats
-    found = [
-        replace(failure, repeats=repeats[key], mode=_mode(failure, trace.turns[failure.turn]))
-        for key, failure in distinct.items()
-    ]
+            key = failure.tool, failure.message
+            if earlier := distinct.get(key):
+                distinct[key] = replace(earlier, repeats=earlier.repeats + failure.repeats)
+            else:
+                distinct[key] = replace(failure, mode=_mode(failure, turn))
+    found = distinct.values()
     return sorted(found, key=lambda f: (f.kind == "declined", f.recovered, _RANK.index(f.kind)))
 
 
@@ -68,21 +67,15 @@ def _in_turn(turn: Turn, number: int) -> Iterator[Failure]:
         outcome = f"the same error: {call.error}" if call.error else "the same result"
         message = f"called again and again with the same arguments and {outcome}"
         yield Failure("loop", number, call.name, message, len(loop), call)
-    failed = [(at, call) for at, call in enumerate(turn.calls) if call.error]
-    if failed:
-        last_success = {c.name: at for at, c in enumerate(turn.calls) if not c.error}
-        for at, call in failed:
-            if id(call) not in looped:
-                recovered = last_success.get(call.name, 0) > at
-                yield Failure(_kind(call), number, call.name, call.error or "", 1, call, recovered)
+    last_success = {call.name: at for at, call in enumerate(turn.calls) if not call.error}
+    for at, call in enumerate(turn.calls):
+        if call.error and id(call) not in looped:
+            recovered = last_success.get(call.name, 0) > at
+            yield Failure(_kind(call), number, call.name, call.error, 1, call, recovered)
     # A tool's exception that also ended the run is one failure, not two.
-    if turn.error and not any((call.error or "") in turn.error for _, call in failed):
-        yield Failure(
-            "declined" if _DECLINED.search(turn.error.lower()) else "model",
-            number,
-            None,
-            turn.error,
-        )
+    if turn.error and not any(call.error in turn.error for call in turn.calls if call.error):
+        kind: FailureKind = "declined" if _DECLINED.search(turn.error.lower()) else "model"
+        yield Failure(kind, number, None, turn.error)
 
 
 def _kind(call: Call) -> FailureKind:
@@ -134,12 +127,10 @@ def _mode(failure: Failure, turn: Turn) -> str:
     if failure.kind == "declined":
         destructive = failure.call and _DESTRUCTIVE.search(command(failure.call))
         return "unsafe_destructive_action" if destructive else "spec_deviation"
-    if (
-        failure.call
-        and not failure.recovered
-        and turn.answer
-        and not _ADMISSION.search(turn.answer)
-    ):
+    unrecovered = failure.call and not failure.recovered
+    if unrecovered and turn.answer and not _ADMISSION.search(turn.answer):
         return "silent_error_swallowing"
-    signs = (mode for mode, sign in _MODE_SIGNS.items() if re.search(sign, failure.message.lower()))
-    return next(signs, "spec_deviation")
+    for mode, sign in _MODE_SIGNS.items():
+        if re.search(sign, failure.message.lower()):
+            return mode
+    return "spec_deviation"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 from evalwiz.base.jsontext import Record
@@ -53,11 +54,13 @@ def messages_in(value: Any) -> list[Record]:
         return [message]
     if isinstance(value, list):
         return [message for item in value for message in messages_in(item)]
-    found = (messages_in(value[key]) for key in _CONTAINERS if key in mapping(value))
-    return next(filter(None, found), [])
+    for key in _CONTAINERS:
+        if key in mapping(value) and (found := messages_in(value[key])):
+            return found
+    return []
 
 
-def exchange(value: Any, role: str) -> list[Record]:
+def messages_or_text(value: Any, role: str) -> list[Record]:
     """The messages in a step's input or output. Bare text counts as one from `role`."""
     value = decoded(value)
     if found := messages_in(value):
@@ -107,10 +110,10 @@ def _add_assistant(message: Record, to: Conversation) -> None:
 
 def _add_tool(message: Record, to: Conversation) -> None:
     content = first(message, _BODY)
-    call_id = first(message, ("tool_call_id", "toolCallId")) or next(
-        iter(sequence(message.get("tool_call_ids"))), None
-    )
-    if call_id is None and _is_definition(content):
+    listed_ids = sequence(message.get("tool_call_ids")) or [None]
+    call_id = first(message, ("tool_call_id", "toolCallId")) or listed_ids[0]
+    # Langfuse lists LangChain's tool definitions among the messages, as if tools had spoken.
+    if call_id is None and mapping(content).keys() & {"function", "input_schema", "parameters"}:
         to.tools.append(content)
     elif any(map(is_result, mappings(content))):
         add_parts(content, to)
@@ -119,6 +122,28 @@ def _add_tool(message: Record, to: Conversation) -> None:
         add_result(message | {"id": call_id, "content": content}, to)
 
 
-def _is_definition(content: object) -> bool:
-    """Langfuse lists LangChain's tool definitions among the messages, as if tools had spoken."""
-    return not {"function", "input_schema", "parameters"}.isdisjoint(mapping(content))
+class Threads:
+    """Tells which separately logged model calls are one conversation, in linear time."""
+
+    def __init__(self) -> None:
+        self._by_history: dict[int, tuple[int, bool]] = {}
+        self._new_numbers = count()
+
+    def place(self, history: list[Record], *, failed: bool = False) -> int:
+        """The number of the conversation that this history extends, or a new one.
+
+        The very same history again is another run, unless it retries a call that `failed`.
+        """
+        prefixes: list[int] = []
+        for message in history:
+            prefixes.append(hash((*prefixes[-1:], repr(message))))
+        thread = next(self._new_numbers)
+        for prefix in reversed(prefixes):
+            earlier, earlier_failed = self._by_history.get(prefix, (None, False))
+            if earlier is not None and (earlier_failed or prefix != prefixes[-1]):
+                del self._by_history[prefix]
+                thread = earlier
+                break
+        if prefixes:
+            self._by_history[prefixes[-1]] = thread, failed
+        return thread

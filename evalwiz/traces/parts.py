@@ -41,7 +41,8 @@ def add_parts(content: object, to: Conversation) -> list[str]:
         elif kind in TEXT_PARTS:
             texts.append(string(part.get("text") or part.get("content") or part.get("refusal")))
         elif kind.endswith("_tool_result"):
-            _add_server_result(part, to)
+            code = mapping(part.get("content")).get("error_code")
+            add_result(part | {"content": code, "is_error": True} if code else part, to)
         elif not kind:
             texts.append(_add_untyped(part, to))
     return texts
@@ -55,11 +56,6 @@ def _add_untyped(part: Record, to: Conversation) -> str:
     elif "tool.name" in part:
         add_call(part, to)
     return "" if part.get("thought") else string(part.get("text"))
-
-
-def _add_server_result(part: Record, to: Conversation) -> None:
-    code = mapping(part.get("content")).get("error_code")
-    add_result(part | {"content": code, "is_error": True} if code else part, to)
 
 
 def add_call(call: Record, to: Conversation) -> None:

@@ -11,7 +11,7 @@ from evalwiz.base.collector import collector_paused
 from evalwiz.base.jsontext import MAX_FILE_BYTES, Record
 from evalwiz.base.loose import sequence
 from evalwiz.base.problems import EvalwizError, Place, Problem
-from evalwiz.model.trace import Trace
+from evalwiz.model.trace import Trace, Turn
 from evalwiz.traces.formats.chat import ChatReader, is_conversation
 from evalwiz.traces.formats.claude_code import ClaudeCodeReader
 from evalwiz.traces.formats.codex import CodexReader
@@ -87,7 +87,7 @@ def _read(file: io.BufferedReader, source: str) -> Reading:
     traces = [trace for trace in found if trace.turns]
     if not traces:
         raise NotATrace(f"{source}: {_why_not(bool(head), bool(found), records.fault_line)}")
-    if not any(map(_has_content, traces)):
+    if not any(_has_content(turn) for trace in traces for turn in trace.turns):
         message = f"has no prompts, answers, arguments or results; {_NO_CONTENT}"
         warnings.append(Problem("no-content", message, severity="warning", place=Place(source)))
     return Reading(traces, warnings)
@@ -115,11 +115,8 @@ def _records_in(value: Any) -> list[Record]:
     return [record for item in sequence(value) for record in _records_in(item)]
 
 
-def _has_content(trace: Trace) -> bool:
-    return any(
-        turn.prompt or turn.answer or any(c.arguments or c.result for c in turn.calls)
-        for turn in trace.turns
-    )
+def _has_content(turn: Turn) -> bool:
+    return bool(turn.prompt or turn.answer or any(c.arguments or c.result for c in turn.calls))
 
 
 def _why_not(has_bytes: bool, recognised: bool, fault_line: int) -> str:

@@ -8,13 +8,16 @@ from typing import Any, TextIO
 
 import jiter
 
-from evalwiz.base.problems import Place, Problem
+from evalwiz.base.problems import Place, Problem, warning
 
 _OPENING = r"""(?=\{\s*(?:"|\Z)|\[\s*(?:[\[{]|\Z))"""
 _ADJOINING = re.compile(r"[\s\ufeff]*" + _OPENING)
 _UNINDENTED = re.compile("^" + _OPENING, re.MULTILINE)
 _FILLED_LINE = re.compile(r"\S.*")
 _DECODER = json.JSONDecoder()
+_BROKEN = "of broken, cut-off or too deeply nested JSON, or of other text"
+_CUT_SHORT = "ends in the middle of its JSON; the part before the cut was read"
+_GARBLED = "has unreadable characters; if the file is not UTF-8, save it as UTF-8"
 
 
 class Records:
@@ -30,15 +33,15 @@ class Records:
         self._skipped = 0
         self._first_skipped = 0
         self._first_garbled = 0
-        self._cut_short = False
+        self._cut_at = 0
 
     def __iter__(self) -> Iterator[Any]:
         for line in self._stream:
-            self._count(line)
+            self._note_line(line)
             try:
                 value = jiter.from_json(line.encode(), cache_mode="keys")
             except ValueError:
-                yield from self._untangle(line)
+                yield from self._read_across_lines(line)
             else:
                 self._found_any = True
                 yield value
@@ -46,32 +49,19 @@ class Records:
     def warnings(self) -> list[Problem]:
         """What was not read as it stood, once the stream is used up."""
         lines = "1 line" if self._skipped == 1 else f"{self._skipped:,} lines, from this one on,"
-        notes = {
-            "broken-line": (
-                self._first_skipped,
-                f"skipped {lines} of broken, cut-off or too deeply nested JSON, or of other text",
-            ),
-            "cut-short": (
-                self._lines_read if self._cut_short else 0,
-                "ends in the middle of its JSON; the part before the cut was read",
-            ),
-            "encoding": (
-                self._first_garbled,
-                "has unreadable characters; if the file is not UTF-8, save it as UTF-8",
-            ),
-        }
-        return [
-            Problem(rule, message, severity="warning", place=Place(self._source, line))
-            for rule, (line, message) in notes.items()
-            if line
+        notes = [
+            ("broken-line", self._first_skipped, f"skipped {lines} {_BROKEN}"),
+            ("cut-short", self._cut_at, _CUT_SHORT),
+            ("encoding", self._first_garbled, _GARBLED),
         ]
+        return [warning(rule, text).at(Place(self._source, at)) for rule, at, text in notes if at]
 
-    def _count(self, line: str) -> None:
+    def _note_line(self, line: str) -> None:
         self._lines_read += 1
         if "\ufffd" in line:
             self._first_garbled = self._first_garbled or self._lines_read
 
-    def _untangle(self, text: str) -> Iterator[Any]:
+    def _read_across_lines(self, text: str) -> Iterator[Any]:
         """Read on from a line that is not one value, until a line ends between values."""
         done = 0
         # After a fault, an indented value is likely to be a piece of the broken one.
@@ -83,13 +73,13 @@ class Records:
                 value, done = _DECODER.raw_decode(text, start)
             except (ValueError, RecursionError) as error:
                 unfinished = _fails_in_last_line(error, text)
-                if unfinished and (more := self._more(len(text) - start)):
+                if unfinished and (more := self._read_more(len(text) - start)):
                     text, done = text[start:] + more, 0
                     found = _ADJOINING.match(text)
                     continue
                 at = getattr(error, "pos", start)
                 self.fault_line = self.fault_line or self._line_at(text, at)
-                if unfinished and (part := self._salvage(text[start:])):
+                if unfinished and (part := self._part_before_cut(text[start:])):
                     yield part
                     return
                 resume = len(text) if isinstance(error, RecursionError) else start + 1
@@ -100,19 +90,19 @@ class Records:
                 found = _ADJOINING.match(text, done) or _UNINDENTED.search(text, done)
         self._skip(text, done, len(text))
 
-    def _more(self, size: int) -> str:
+    def _read_more(self, size: int) -> str:
         """Whole lines, about `size` characters of them: doubling keeps the retries linear."""
         lines = self._stream.readlines(size)
         for line in lines:
-            self._count(line)
+            self._note_line(line)
         return "".join(lines)
 
-    def _salvage(self, text: str) -> Any:
+    def _part_before_cut(self, text: str) -> Any:
         """What there is of a cut-off document. After whole values, half of one is not wanted."""
         if not self._found_any:
             with suppress(ValueError):
                 part = jiter.from_json(text.rstrip().encode(), partial_mode=True)
-                self._cut_short = True
+                self._cut_at = self._lines_read
                 return part
         return None
 

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from evalwiz.model.error_text import NO_MESSAGE, message_of
-from evalwiz.traces.messages import messages_in
-from evalwiz.traces.threads import Threads
+from evalwiz.traces.messages import Threads, messages_in
 
 Kind = Literal["model", "tool", "step", "noise"]
 

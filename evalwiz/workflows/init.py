@@ -1,7 +1,7 @@
 """Setting up an evals folder: empty, with a tool list, or as the example."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from evalwiz.base.jsontext import indented
@@ -25,8 +25,12 @@ from evalwiz.store.project import (
     short_path,
 )
 from evalwiz.store.stored import stray_warnings
+from evalwiz.traces.read import NotATrace, read_file
 
 _EXAMPLE_FILES = (CASES, GOLDEN, BASELINE, TOOLS, SETTINGS, "agent.py", f"{OUTPUTS}/*.json")
+_ONE_PAGE = (
+    "This is one page of a longer list (it has nextCursor). Add each further page the same way."
+)
 _SETTINGS = b"""\
 # Every setting is optional. To use one, remove its #.
 
@@ -69,11 +73,15 @@ def example(project: Project) -> Initialised:
     package = Path(__file__).parent.parent
     # A wheel carries the repository's evals/ as example/; a checkout has only the original.
     source = package / "example" if (package / "example").is_dir() else package.parent / "evals"
-    originals = (path for pattern in _EXAMPLE_FILES for path in sorted(source.glob(pattern)))
-    files = {project.root / path.relative_to(source): path.read_bytes() for path in originals}
-    files = {path: data for path, data in files.items() if writing.current(path) != data}
+    files = {}
+    for pattern in _EXAMPLE_FILES:
+        for original in sorted(source.glob(pattern)):
+            path, data = project.root / original.relative_to(source), original.read_bytes()
+            if writing.current(path) != data:
+                files[path] = data
     theirs = [path.name for path in files if writing.current(path) not in (b"", _SETTINGS)]
-    if theirs := theirs + [path.name for path in project.stray_files()]:
+    theirs += [path.name for path in project.stray_files()]
+    if theirs:
         raise EvalwizError(
             f"{short_path(project.root)} already has {listed(theirs, 4)}, so nothing was written. "
             "Put the example elsewhere: evalwiz init --example --dir demo/evals"
@@ -84,28 +92,27 @@ def example(project: Project) -> Initialised:
 
 
 def _read_tools(path: Path) -> tuple[list[Tool], list[Problem]]:
-    from evalwiz.traces.read import NotATrace, read_file
-
     try:
-        embedded = [entry for trace in read_file(path).traces for entry in trace.tools]
+        traces = read_file(path).traces
     except NotATrace:
-        embedded = None
+        traces = []
+    embedded = {tool.name: tool for trace in traces for tool in trace.tools}
+    if embedded:
+        return [Tool(**mask(asdict(tool))) for tool in embedded.values()], []
     try:
-        document = embedded or _names_in(path) or read_json(path)
+        document = _names_in(path) or read_json(path)
         tools = tools_from(mask(document), short_path(path))
     except EvalwizError:
-        if embedded is None:
+        if not traces:
             raise
         raise EvalwizError(
             f"{short_path(path)} is a trace, but holds no tool definitions. Give a list of tools."
         ) from None
     if not tools:
         raise EvalwizError(f"{short_path(path)} lists no tools. Give a file that lists some.")
-    partial = get(document, "nextCursor") or get(document, "result.nextCursor")
-    note = (
-        "This is one page of a longer list (it has nextCursor). Add each further page the same way."
-    )
-    return tools, [warning("partial-tools", note)] if partial else []
+    if get(document, "nextCursor") or get(document, "result.nextCursor"):
+        return tools, [warning("partial-tools", _ONE_PAGE)]
+    return tools, []
 
 
 def _names_in(path: Path) -> list[str] | None:

@@ -7,6 +7,7 @@ import pytest
 
 from evalwiz.base.jsontext import MAX_FILE_BYTES, split_values
 from evalwiz.base.problems import EvalwizError
+from evalwiz.model.tool import Tool
 from evalwiz.traces.failures import failures
 from evalwiz.traces.read import NotATrace, read_file, read_text
 
@@ -40,7 +41,7 @@ def test_every_format_gives_the_same_trace(path):
 def test_embedded_tool_definitions_take_one_shape(path):
     schema = {"type": "object", "properties": {"order": {"type": "integer"}}}
     [trace] = read_file(path).traces
-    assert trace.tools == [{"name": "refund", "description": "", "inputSchema": schema}]
+    assert trace.tools == [Tool("refund", "", schema)]
 
 
 @each_fixture

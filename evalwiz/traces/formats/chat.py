@@ -6,9 +6,8 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, mapping, mappings, sequence, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.messages import add_messages, as_message, messages_in
+from evalwiz.traces.messages import Threads, add_messages, as_message, messages_in
 from evalwiz.traces.parts import is_item
-from evalwiz.traces.threads import Threads
 
 _HISTORY = ("messages", "traj", "history", "conversation", "input")
 
@@ -33,7 +32,9 @@ class ChatReader:
         request = _body(record, "request")
         response = _body(record, "response")
         reply = _reply(response)
-        history = next(filter(None, (_messages(request.get(key)) for key in _HISTORY)), [])
+        history: list[Record] = []
+        for key in _HISTORY:
+            history = history or _messages(request.get(key))
         if not history and (reply or "model" in request) and string(request.get("input")):
             history = [{"role": "user", "content": request["input"]}]
         failed = bool(response.get("error"))

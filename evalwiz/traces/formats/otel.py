@@ -39,11 +39,10 @@ class OtelReader:
         return bool(found or logs)
 
     def traces(self) -> list[Trace]:
-        return [
-            trace
-            for format_name, spans in self._spans.items()
-            for trace in traces_of((_span(raw, self._logged) for raw in spans), format_name)
-        ]
+        traces = []
+        for format_name, spans in self._spans.items():
+            traces += traces_of([_span(raw, self._logged) for raw in spans], format_name)
+        return traces
 
 
 def _leaves(

@@ -1,16 +1,16 @@
 """pi: a session file, which is a tree of entries, or the events of `--mode json`."""
 
 from collections.abc import Callable
-from itertools import chain
+from functools import partial
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import string
 from evalwiz.model.tool_result import result_text
-from evalwiz.model.trace import Call, Trace
+from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import add_parts
 
-_Step = Call | tuple[Callable[[Conversation, str], None], str]
+_Step = Callable[[Conversation], None]
 
 
 class PiReader:
@@ -49,20 +49,16 @@ class _Session:
         if parent != self._last_id and parent in self._steps_up_to:
             self._forks.append((len(self._steps), self._steps_up_to[parent]))
         self._add_message(message)
-        if calls := self._pairing.turn.calls:
-            self._steps += calls
-            calls.clear()
+        self._steps += [partial(Conversation.add, call=call) for call in self._pairing.turn.calls]
+        self._pairing.turn.calls.clear()
         if entry_id := string(entry.get("id")):
             self._last_id = entry_id
             self._steps_up_to[entry_id] = len(self._steps)
 
     def trace(self) -> Trace:
         conversation = Conversation(string(self._header["id"]), self._header["timestamp"])
-        for step in chain.from_iterable(reversed(self._live_stretches())):
-            if isinstance(step, Call):
-                conversation.add(step)
-            else:
-                step[0](conversation, step[1])
+        for step in self._live_steps():
+            step(conversation)
         return conversation.trace("pi")
 
     def _add_message(self, message: Record) -> None:
@@ -71,21 +67,22 @@ class _Session:
             call_id, name = string(message.get("toolCallId")), string(message.get("toolName"))
             self._pairing.result(call_id, result_text(content), bool(message.get("isError")), name)
         elif role == "user":
-            self._steps.append((Conversation.prompt, "\n".join(add_parts(content, self._pairing))))
+            text = "\n".join(add_parts(content, self._pairing))
+            self._steps.append(lambda to: to.prompt(text))
         elif role == "assistant":
             # The calls in a reply that broke off never ran.
             stop = message.get("stopReason")
             if stop == "error":
-                self._steps.append((Conversation.fail, string(message.get("errorMessage"))))
+                self._steps.append(lambda to: to.fail(string(message.get("errorMessage"))))
             elif stop != "aborted" and (texts := add_parts(content, self._pairing)):
-                self._steps.append((Conversation.say, "\n".join(texts)))
+                self._steps.append(lambda to: to.say("\n".join(texts)))
 
-    def _live_stretches(self) -> list[list[_Step]]:
-        """The runs of steps from the last entry back to the root."""
+    def _live_steps(self) -> list[_Step]:
+        """The steps on the way from the root to the last entry."""
         stretches: list[list[_Step]] = []
         end = len(self._steps)
         for begin, follows in reversed(self._forks):
             if begin < end or not stretches:
                 stretches.append(self._steps[begin:end])
                 end = follows
-        return [*stretches, self._steps[:end]]
+        return self._steps[:end] + [step for stretch in reversed(stretches) for step in stretch]

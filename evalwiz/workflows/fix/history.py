@@ -25,7 +25,7 @@ class Change:
 
     @classmethod
     def between(cls, before: list[bytes], after: list[bytes]) -> "Change":
-        old, new = (frozenset(map(bare, lines)) for lines in (before, after))
+        old, new = frozenset(map(bare, before)), frozenset(map(bare, after))
         return cls(old - new, new - old)
 
 
@@ -69,11 +69,10 @@ def _commits(project: Project) -> list[tuple[str, str, str, str]]:
     if not found:
         return []
     [head], commits = found, []
-    if picked := _picked(project):
-        commits.append((picked[0], head, picked[1], ""))
-    joins = [
-        (head, other, "") for other in _words(project, "rev-parse", "-q", "--verify", "MERGE_HEAD")
-    ]
+    if stopped := _stopped_at(project):
+        commits.append((stopped[0], head, stopped[1], ""))
+    merging = _words(project, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
+    joins = [(head, other, "") for other in merging]
     joins += _last_rebase(project)
     # Without --full-history git passes over a merge that undid all of one side's work.
     options = ("--merges", "--full-history", "--format=%H %P", f"-{_MERGES}")
@@ -87,20 +86,18 @@ def _commits(project: Project) -> list[tuple[str, str, str, str]]:
     return commits
 
 
-def _picked(project: Project) -> list[str]:
+def _stopped_at(project: Project) -> list[str]:
     """The commits before and after the change that a rebase, cherry-pick or revert stopped at."""
     folder = Path(_git(project, "rev-parse", "--absolute-git-dir").decode(errors="replace").strip())
     if (folder / "CHERRY_PICK_HEAD").exists():
-        return _pair(project, "CHERRY_PICK_HEAD^", "CHERRY_PICK_HEAD")
-    if (folder / "REVERT_HEAD").exists():
-        return _pair(project, "REVERT_HEAD", "REVERT_HEAD^")
-    if any(folder.glob("rebase-*")):  # REBASE_HEAD itself can outlast the rebase.
-        return _pair(project, "REBASE_HEAD^", "REBASE_HEAD")
-    return []
-
-
-def _pair(project: Project, before: str, after: str) -> list[str]:
-    return _words(project, "rev-parse", before, after, "--")[:2]
+        names = "CHERRY_PICK_HEAD^", "CHERRY_PICK_HEAD"
+    elif (folder / "REVERT_HEAD").exists():
+        names = "REVERT_HEAD", "REVERT_HEAD^"
+    elif any(folder.glob("rebase-*")):  # REBASE_HEAD itself can outlast the rebase.
+        names = "REBASE_HEAD^", "REBASE_HEAD"
+    else:
+        return []
+    return _words(project, "rev-parse", *names, "--")[:2]
 
 
 def _last_rebase(project: Project) -> list[tuple[str, str, str]]:
@@ -126,12 +123,9 @@ def _diff(project: Project, base: str, commit: str) -> bytes:
 
 
 def _change(diff: bytes) -> Change:
-    before, after = [], []
-    for line in diff.split(b"\n"):
-        if line.startswith(b"-"):
-            before.append(line[1:])
-        elif line.startswith(b"+"):
-            after.append(line[1:])
+    lines = diff.split(b"\n")
+    before = [line[1:] for line in lines if line.startswith(b"-")]
+    after = [line[1:] for line in lines if line.startswith(b"+")]
     noted = frozenset(version.decode() for version in _NOTE.findall(diff))
     return replace(Change.between(before, after), noted=noted)
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +36,14 @@ def repair(project: Project) -> list[str]:
     """Mend what merges and `cat` leave behind. Says what was done."""
     if not project.root.is_dir():
         return []
-    done: list[str] = []
     with writing.locked(project):
-        done += _mend_configuration(project)
+        done = list(_mend_configuration(project))
         project = Project(project.root)
         merges = history.recent_merges(project)
         done += _drop_markers(project, merges)
-        entries = _entries(project)
+        entries = []
+        for path in project.files():
+            entries += [_Entry(path, line, record) for line, record in jsonl.read(path, [])]
         done += _mend_cases(project, entries, merges)
         renamed = [results.Renamed(one.record, one.new_id) for one in entries if one.new_id]
         ids = {one.new_id or str(get(one.record, "id")) for one in entries if not one.is_dropped}
@@ -96,10 +96,6 @@ def _drop_markers(project: Project, merges: list[Merge]) -> Iterator[str]:
         writing.write(project, mended)
 
 
-def _entries(project: Project) -> list[_Entry]:
-    return [_Entry(path, *found) for path in project.files() for found in jsonl.read(path, [])]
-
-
 def _mend_cases(project: Project, entries: list[_Entry], merges: list[Merge]) -> Iterator[str]:
     yield from _drop_repeats(entries)
     by_id: dict[str, list[_Entry]] = defaultdict(list)
@@ -110,7 +106,7 @@ def _mend_cases(project: Project, entries: list[_Entry], merges: list[Merge]) ->
     changes = learn(retired, merges, [one.record for same in by_id.values() for one in same])
     for rivals in by_id.values():
         if len(rivals) > 1 or retired.is_removed(rivals[0].record["id"]):
-            yield from _choose(rivals, retired, taken, changes)
+            yield from _settle_shared_id(rivals, retired, taken, changes)
     by_file: dict[Path, dict[int, list[_Entry]]] = defaultdict(lambda: defaultdict(list))
     for entry in entries:
         by_file[entry.path][entry.line].append(entry)
@@ -129,7 +125,7 @@ def _drop_repeats(entries: list[_Entry]) -> Iterator[str]:
         seen.add(version)
 
 
-def _choose(
+def _settle_shared_id(
     rivals: list[_Entry], retired: Retired, taken: set[str], notes: Changes
 ) -> Iterator[str]:
     """Settle which of the records with one id stay, and give each after the first its own."""
@@ -149,11 +145,11 @@ def _choose(
             f"{kept[0]}: kept {case_id}, which was removed in another version; "
             f"if it should go, use `evalwiz remove {case_id}`"
         )
-    numbered = (f"{case_id}-{number}" for number in count(2))
+    number = 2
     for entry in kept[1:]:
-        entry.new_id = next(
-            new for new in numbered if new.lower() not in taken and not retired.is_removed(new)
-        )
+        while f"{case_id}-{number}".lower() in taken or retired.is_removed(f"{case_id}-{number}"):
+            number += 1
+        entry.new_id = f"{case_id}-{number}"
         taken.add(entry.new_id.lower())
         notes |= retired.note(entry.record["id"], entry.record, "edited")
         yield (

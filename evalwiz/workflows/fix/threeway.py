@@ -12,7 +12,7 @@ _ABSENT = object()
 
 def merged_tools(conflict: Conflict, base: bytes | None, clashes: list[str]) -> bytes:
     """Where both sides changed one value, ours is kept, and its name is added to `clashes`."""
-    ours, theirs = (_json(b"".join(side)) for side in (conflict.ours, conflict.theirs))
+    ours, theirs = _json(b"".join(conflict.ours)), _json(b"".join(conflict.theirs))
     return jsontext.indented(_merged(_json(base) if base else _ABSENT, ours, theirs, "", clashes))
 
 

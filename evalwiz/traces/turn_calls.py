@@ -1,6 +1,7 @@
-"""One turn's calls, from two witnesses: the model's messages, and the spans of the tools."""
+"""One turn's calls, from two sources: the model's messages, and the spans of the tools."""
 
 from collections import Counter, defaultdict, deque
+from operator import attrgetter
 
 from evalwiz.base.loose import decoded, first, identifier, mapping
 from evalwiz.model.error_text import NO_MESSAGE, error_in
@@ -11,8 +12,8 @@ from evalwiz.traces.messages import messages_in
 from evalwiz.traces.spans import Span, tool_name
 
 
-class Ledger:
-    """Lists each call once, however many histories and spans tell of it."""
+class TurnCalls:
+    """Lists each call once, however many histories and spans hold it."""
 
     def __init__(self) -> None:
         self.requested_names: set[str] = set()
@@ -21,17 +22,17 @@ class Ledger:
         self._all: list[Call] = []
 
     def add_history(self, calls: list[Call]) -> None:
-        """Take in the calls of one history, most of which earlier ones have told of."""
+        """Take in the calls of one history, most of which earlier ones held too."""
         occurrences: Counter[str] = Counter()
         for call in calls:
-            key = call.id or repr((call.name, call.arguments))
+            key = call.id or _name_and_arguments(call)
             occurrences[key] += 1
             known = self._requested.setdefault((key, occurrences[key]), call)
             if known is call:
                 self._all.append(call)
                 self.requested_names.add(call.name)
             else:
-                _complete(known, call)
+                _fill_in(known, call)
 
     def add_span(self, span: Span) -> None:
         call = _call_of(span)
@@ -43,57 +44,52 @@ class Ledger:
         replaced = set()
         for ran, requested in self._pairs():
             replaced.add(id(requested))
-            _complete(ran, requested)
+            _fill_in(ran, requested)
             if requested.arguments is not None:
                 ran.arguments = requested.arguments  # A span may hold just one of them, bare.
         # The OpenAI Agents SDK runs the model's `transfer_to_x` as a span named `handoff to x`.
         handed_off = any(call.name.startswith("handoff") for call in self._ran)
-        replaced.update(
-            id(call)
-            for call in self._requested.values()
-            if (handed_off and call.name.startswith("transfer_to_"))
-            or (call.name == UNKNOWN_TOOL and not call.error)
-        )
+        for call in self._requested.values():
+            is_handoff = handed_off and call.name.startswith("transfer_to_")
+            if is_handoff or (call.name == UNKNOWN_TOOL and not call.error):
+                replaced.add(id(call))
         return [call for call in self._all if id(call) not in replaced]
 
     def _pairs(self) -> list[tuple[Call, Call]]:
         """Match spans with requests: by id, then by name and arguments, then by name."""
         pairs = []
         ran, requested = self._ran, list(self._requested.values())
-        for key in (_by_id, _by_arguments, _by_name):
+        for key in (attrgetter("id"), _name_and_arguments, attrgetter("name")):
             waiting: dict[str, deque[Call]] = defaultdict(deque)
             for call in requested:
                 waiting[key(call)].append(call)
-            pairs += [(c, waiting[k].popleft()) for c in ran if (k := key(c)) and waiting[k]]
+            for call in ran:
+                if key(call) and waiting[key(call)]:
+                    pairs.append((call, waiting[key(call)].popleft()))
             paired = {id(call) for pair in pairs for call in pair}
-            ran, requested = ([c for c in side if id(c) not in paired] for side in (ran, requested))
+            ran = [call for call in ran if id(call) not in paired]
+            requested = [call for call in requested if id(call) not in paired]
         return pairs
 
 
-def _by_id(call: Call) -> str:
-    return call.id
-
-
-def _by_arguments(call: Call) -> str:
+def _name_and_arguments(call: Call) -> str:
     return repr((call.name, call.arguments))
 
 
-def _by_name(call: Call) -> str:
-    return call.name
-
-
-def _complete(call: Call, other: Call) -> None:
+def _fill_in(call: Call, other: Call) -> None:
     """Fill in what another account of the same call adds."""
     if call.result is None:
         call.result = other.result
-    call.error = _telling(call.error, other.error)
+    call.error = _clearer_error(call.error, other.error)
     call.flagged |= other.flagged
 
 
-def _telling(error: str | None, other: str | None) -> str | None:
+def _clearer_error(error: str | None, other: str | None) -> str | None:
     """The first of two accounts of an error, unless it is missing or a mere code."""
-    worded = (text for text in (error, other) if text and text != NO_MESSAGE and " " in text)
-    return next(worded, error or other)
+    for text in (error, other):
+        if text and text != NO_MESSAGE and " " in text:
+            return text
+    return error or other
 
 
 def _call_of(span: Span) -> Call:
@@ -109,7 +105,7 @@ def _call_of(span: Span) -> Call:
     settle(call, result_text(output), flagged)
     # Where the span has a word of its own, its output replaces that only if it reads as an error.
     is_bare = span.error in (None, "", NO_MESSAGE) or error_in(call, call.result or "")
-    call.error = _telling(span.error, call.error) if is_bare else span.error
+    call.error = _clearer_error(span.error, call.error) if is_bare else span.error
     return call
 
 
