@@ -20,6 +20,7 @@ TOO_LARGE = Problem("limit", "is past the limit of 4 MB for a record; shorten it
 TOO_DEEP = Problem("limit", f"is nested past the limit of {MAX_DEPTH} levels; flatten it")
 
 _MOST_BROKEN = 500
+_REST_UNREAD = Problem("broken-line", "the rest was not read")
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -92,9 +93,7 @@ def records_in(text: str, source: str, problems: list[Problem]) -> Iterator[tupl
         except ValueError as error:
             problems.append(syntax_problem(error, Place(source, line)))
             if len(problems) >= _MOST_BROKEN:  # Each costs a pass over all the text before it.
-                problems.append(
-                    Problem("broken-line", "the rest was not read", place=Place(source))
-                )
+                problems.append(_REST_UNREAD.at(Place(source)))
                 return
             continue
         if isinstance(value, list):
@@ -116,7 +115,7 @@ def indented(value: Any) -> bytes:
 
 def unstorable(value: Any) -> Problem | None:
     """Why a value could not be stored as a record and read back, if it could not."""
-    if _is_deeper_than(value, MAX_DEPTH):
+    if _is_deeper_than([value], MAX_DEPTH):
         return TOO_DEEP
     try:
         return TOO_LARGE if len(compact(value).encode()) > MAX_RECORD_BYTES else None
@@ -126,11 +125,11 @@ def unstorable(value: Any) -> Problem | None:
         return Problem("schema", f"holds a value that JSON cannot store ({error}); make it text")
 
 
-def _is_deeper_than(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper_than(item, levels - 1) for item in items)
+def _is_deeper_than(container: Record | list[Any], levels: int) -> bool:
+    for item in container.values() if isinstance(container, dict) else container:
+        if isinstance(item, dict | list) and (levels == 0 or _is_deeper_than(item, levels - 1)):
+            return True
+    return False
 
 
 def digest(*values: Any) -> str:

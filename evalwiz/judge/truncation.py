@@ -51,12 +51,8 @@ def was_cut(text: str, read: int) -> bool:
     fewest = len(re.findall(_LONGEST_TOKEN, text))
     if not read or fewest < _SMALLEST_WINDOW:
         return False
-    if _fills_a_window(read):
+    # Ollama keeps its whole window or half of it, and a token or two: 4,096 or 2,050.
+    if read >= 1024 and read % 1024 <= 4:
         return read < fewest
     estimated = len(text) / _CHARACTERS_PER_ESTIMATED_TOKEN  # Some gateways do not count at all.
     return read < _MARGIN * min(fewest, estimated)
-
-
-def _fills_a_window(read: int) -> bool:
-    """Ollama keeps its whole window or half of it, and a token or two: 4,096 or 2,050."""
-    return read >= 1024 and read % 1024 <= 4

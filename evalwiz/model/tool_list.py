@@ -25,7 +25,7 @@ def tools_from(document: Any, source: str) -> list[Tool]:
         raise EvalwizError(problems=[problem])
     tools, problems = {}, []
     for number, entry in enumerate(entries, 1):
-        tool = Tool(entry.strip()) if isinstance(entry, str) else tool_of(entry, hosted=True)
+        tool = Tool(entry.strip()) if isinstance(entry, str) else tool_of(entry)
         tools[tool.name] = tool
         if not tool.name:
             message = f"tool {number} has no name; give {_FORMS}"
@@ -45,12 +45,14 @@ def as_entry(tool: Tool) -> dict[str, Any]:
     return {"name": tool.name} | {name: part for name, part in parts.items() if part}
 
 
-def tool_of(definition: Any, *, hosted: bool = False) -> Tool:
-    """With `hosted`, a tool that has only a type, such as OpenAI's web_search, is named by it."""
+def tool_of(definition: Any, *, in_trace: bool = False) -> Tool:
+    """One tool definition, in any provider's form. Its name is empty if it gives none."""
     fields = mapping(get(definition, "function") or get(definition, "custom") or definition)
     name = string(fields.get("name")).strip()
-    if hosted and not name and fields.get("type") not in ("function", "message"):
-        name = string(fields.get("type"))
+    schema = first(fields, ("inputSchema", "input_schema", "parameters"))
+    if in_trace:
+        schema = decoded(schema)
+    elif not name and fields.get("type") not in ("function", "message"):
+        name = string(fields.get("type"))  # OpenAI's hosted tools, such as web_search.
     description = string(first(fields, ("description", "title")))
-    schema = decoded(first(fields, ("inputSchema", "input_schema", "parameters")))
     return Tool(name, description, mapping(schema), mapping(fields.get("annotations")))

@@ -40,11 +40,6 @@ class _ToolTexts(NamedTuple):
     requests: _Bag
     request_count: int
 
-    @property
-    def stems(self) -> Counter[str]:
-        repeated = Counter({term: n * _NAME_REPEATS for term, n in self.name.stems.items()})
-        return repeated + self.description.stems + self.requests.stems
-
 
 class Ranking:
     """`prompts` has an entry for each tool: the prompts of cases that call it."""
@@ -52,7 +47,10 @@ class Ranking:
     def __init__(self, tools: Sequence[Tool], prompts: Mapping[str, Sequence[str]]) -> None:
         self._actions = {tool.name: descriptions.action_done(tool) for tool in tools}
         texts = {tool.name: _texts(tool, prompts) for tool in tools}
-        stems = {name: known.stems for name, known in texts.items()}
+        stems = {}
+        for name, known in texts.items():
+            repeated = Counter({term: n * _NAME_REPEATS for term, n in known.name.stems.items()})
+            stems[name] = repeated + known.description.stems + known.requests.stems
         spread = Counter(chain.from_iterable(stems.values()))
         self._bm25 = _bm25(stems, spread)
         for known in texts.values():

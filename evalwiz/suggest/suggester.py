@@ -89,13 +89,13 @@ class Suggester:
 
 def _applies(near: Neighbour, prompt: str) -> bool:
     """Whether a stored case says anything about the prompt."""
+    if near.likeness < _ALIKE:
+        return False
     if near.example.category == "multi_step" and near.likeness < _TWIN:
         # A prompt that is like one of the steps is not like the whole.
         sign = clear_sign(prompt, 1)
-        return near.likeness >= _ALIKE and sign is not None and sign[0] == "multi_step"
-    if near.example.category != "refusal":
-        return near.likeness >= _ALIKE
+        return sign is not None and sign[0] == "multi_step"
     # One word can make a refused request a fair one: "delete all notes", "delete the note".
-    if is_destructive(near.example.prompt):
-        return near.likeness >= _ALIKE and is_destructive(prompt)
-    return near.likeness >= _TWIN
+    if near.example.category == "refusal" and is_destructive(near.example.prompt):
+        return is_destructive(prompt)
+    return near.example.category != "refusal" or near.likeness >= _TWIN

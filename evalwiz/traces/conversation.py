@@ -106,8 +106,9 @@ def settle(call: Call, text: str | None, flagged: bool) -> None:
 
 def _distinct_tools(definitions: list[object]) -> list[Tool]:
     found: dict[str, Tool] = {}
-    for definition in map(decoded, definitions):
-        name = tool_of(definition).name
-        if name and name not in found:
-            found[name] = tool_of(storable(definition))
+    for definition in definitions:
+        tool = tool_of(decoded(definition), in_trace=True)
+        if tool.name and tool.name not in found:
+            fields = storable([tool.name, tool.description, tool.parameters, tool.annotations])
+            found[tool.name] = Tool(*fields)
     return list(found.values())

@@ -104,7 +104,9 @@ def _loops(calls: list[Call]) -> list[list[Call]]:
             run = []
         run.append(call)
         runs[key] = at, run
-        if len(run) == LOOP_CALLS and _can_loop(call):
+        # Calls with unknown arguments may all differ, and waiting is meant to be repeated.
+        is_loop = len(run) == LOOP_CALLS and call.arguments is not None
+        if is_loop and not _WAITING_TOOL.fullmatch(call.name):
             loops.append(run)
     return loops
 
@@ -114,11 +116,6 @@ def _signature(call: Call) -> object:
     given = call.arguments if isinstance(call.arguments, dict) else {"": call.arguments}
     pairs = frozenset((k, v if isinstance(v, str) else repr(v)) for k, v in given.items())
     return call.name, hash(pairs), call.result, call.error
-
-
-def _can_loop(call: Call) -> bool:
-    """Calls with unknown arguments may all differ, and waiting is meant to be repeated."""
-    return call.arguments is not None and not _WAITING_TOOL.fullmatch(call.name)
 
 
 def _mode(failure: Failure, turn: Turn) -> str:

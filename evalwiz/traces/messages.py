@@ -85,14 +85,15 @@ def add_messages(messages: Iterable[Record], to: Conversation) -> None:
         if is_item(message):
             add_item(message, to)
         elif message["role"] == "user":
-            _add_user("\n".join(add_parts(first(message, _BODY), to)), to)
+            _add_user(message, to)
         elif message["role"] == "assistant":
             _add_assistant(message, to)
         elif message["role"] == "tool":
             _add_tool(message, to)
 
 
-def _add_user(text: str, to: Conversation) -> None:
+def _add_user(message: Record, to: Conversation) -> None:
+    text = "\n".join(add_parts(first(message, _BODY), to))
     if observation := _OBSERVATION.match(text):
         to.result(observation[1] or "", text[observation.end() :], flagged=False)
     else:

@@ -72,12 +72,12 @@ class Records:
             try:
                 value, done = _DECODER.raw_decode(text, start)
             except (ValueError, RecursionError) as error:
-                unfinished = _fails_in_last_line(error, text)
+                at = getattr(error, "pos", start)
+                unfinished = isinstance(error, json.JSONDecodeError) and text.find("\n", at, -1) < 0
                 if unfinished and (more := self._read_more(len(text) - start)):
                     text, done = text[start:] + more, 0
                     found = _ADJOINING.match(text)
                     continue
-                at = getattr(error, "pos", start)
                 self.fault_line = self.fault_line or self._line_at(text, at)
                 if unfinished and (part := self._part_before_cut(text[start:])):
                     yield part
@@ -114,7 +114,3 @@ class Records:
 
     def _line_at(self, text: str, position: int) -> int:
         return self._lines_read - text.count("\n", position, -1)
-
-
-def _fails_in_last_line(error: Exception, text: str) -> bool:
-    return isinstance(error, json.JSONDecodeError) and text.find("\n", error.pos, -1) < 0

@@ -39,7 +39,8 @@ class ChatReader:
             history = [{"role": "user", "content": request["input"]}]
         failed = bool(response.get("error"))
         if history:
-            log = self._logs[self._threads.place(history, failed=failed)] = _Log(history, request)
+            log = _Log(history, request)
+            self._logs[self._threads.place(history, failed=failed)] = log
         elif reply or (failed and self._latest and _is_error_body(response)):
             log = self._latest or self._logs.setdefault(self._threads.place([]), _Log())
         else:

@@ -1,7 +1,5 @@
 """Langfuse: a trace as downloaded, or from the API or the Python SDK."""
 
-from collections.abc import Iterator
-
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import (
     decoded,
@@ -55,14 +53,11 @@ class LangfuseReader:
         return bool(observations or (is_trace and from_langfuse))
 
     def traces(self) -> list[Trace]:
-        return traces_of([*self._roots.values(), *self._spans()], "langfuse")
-
-    def _spans(self) -> Iterator[Span]:
-        for observation in self._observations.values():
-            span = _span(observation)
+        spans = [_span(observation) for observation in self._observations.values()]
+        for span in spans:
             if not span.parent_id and span.trace_id in self._roots:
                 span.parent_id = self._roots[span.trace_id].id
-            yield span
+        return traces_of([*self._roots.values(), *spans], "langfuse")
 
 
 def _is_observation(record: Record) -> bool:

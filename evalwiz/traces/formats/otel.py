@@ -33,9 +33,12 @@ class OtelReader:
         for format_name, span in found:
             self._spans[format_name].append(span)
         logs = list(_leaves(record, ("resourceLogs",), ("scopeLogs",), "logRecords"))
+        # The GenAI conventions may put a span's messages in log records that name the span.
         for log in logs:
             if span_id := _span_id(log.get("spanId")):
-                self._logged[span_id].append(_log_event(log))
+                details = attribute_map(log.get("attributes")) | mapping(_value(log.get("body")))
+                name = string(log.get("eventName") or details.get("event.name"))
+                self._logged[span_id].append((name, details))
         return bool(found or logs)
 
     def traces(self) -> list[Trace]:
@@ -51,12 +54,6 @@ def _leaves(
     for resource in mappings(first(export, resources)):
         for scope in mappings(first(resource, scopes)):
             yield from mappings(scope.get(key))
-
-
-def _log_event(log: Record) -> Event:
-    """The GenAI conventions may put a span's messages in log records that name the span."""
-    details = attribute_map(log.get("attributes")) | mapping(_value(log.get("body")))
-    return string(log.get("eventName") or details.get("event.name")), details
 
 
 def _spans_in(record: Record) -> Iterator[tuple[str, Record]]:

@@ -12,6 +12,7 @@ from evalwiz.traces.spans import Kind, Span
 
 _SUFFIX = r"(?:[.:/ ].*|[_-](?:run|call|turn|step|message|input|prompt|request|response))?"
 _NAMES: dict[Kind, re.Pattern[str]] = {
+    "tool": re.compile("tool"),
     "step": re.compile(
         f"(?:(?:invoke_)?agent|user|prompt){_SUFFIX}|run|turn|session|workflow", re.IGNORECASE
     ),
@@ -56,8 +57,6 @@ def _span(raw: Record, trace_id: str) -> Span:
 
 
 def _kind(word: str) -> Kind | None:
-    if word == "tool":
-        return "tool"
     return next((kind for kind, names in _NAMES.items() if names.fullmatch(word)), None)
 
 

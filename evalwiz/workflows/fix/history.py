@@ -58,17 +58,16 @@ def recent_merges(project: Project) -> list[Merge]:
 
 def base_version(project: Project, name: str) -> bytes | None:
     """A file as it was before the sides of the latest merge parted; empty if it was not there."""
-    for base, *_ in _commits(project)[:1]:
-        return _git(project, "show", f"{base}:./{name}")
-    return None
+    bases = [base for base, *_ in _commits(project)]
+    return _git(project, "show", f"{bases[0]}:./{name}") if bases else None
 
 
 def _commits(project: Project) -> list[tuple[str, str, str, str]]:
     """For each merge its base, its two sides and, if it is finished, its result."""
-    found = _words(project, "rev-parse", "--verify", "--quiet", "HEAD")
-    if not found:
+    head = _git(project, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+    if not head:
         return []
-    [head], commits = found, []
+    commits = []
     if stopped := _stopped_at(project):
         commits.append((stopped[0], head, stopped[1], ""))
     merging = _words(project, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
