@@ -20,6 +20,7 @@ TOO_LARGE = Problem("limit", "is past the limit of 4 MB for a record; shorten it
 TOO_DEEP = Problem("limit", f"is nested past the limit of {MAX_DEPTH} levels; flatten it")
 
 _MOST_BROKEN = 500
+_REST_UNREAD = Problem("broken-line", "the rest was not read")
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -58,14 +59,11 @@ def syntax_problem(error: ValueError, start: Place) -> Problem:
     elif cause.startswith("recursion limit"):
         message = TOO_DEEP.message
     else:
-        message = f"is not valid JSON ({cause}, column {column}); {_remedy(cause)}"
+        remedy = "correct it there"
+        if cause.startswith(("expected value", "key must be")):
+            remedy = "JSON takes double quotes, and no comments or code fences"
+        message = f"is not valid JSON ({cause}, column {column}); {remedy}"
     return Problem("broken-line", message, place=Place(start.file, (start.line or 1) + line - 1))
-
-
-def _remedy(cause: str) -> str:
-    if cause.startswith(("expected value", "key must be")):
-        return "JSON takes double quotes, and no comments or code fences"
-    return "correct it there"
 
 
 def split_values(text: str, *, commas: bool = False) -> Iterator[tuple[int, str]]:
@@ -95,9 +93,7 @@ def records_in(text: str, source: str, problems: list[Problem]) -> Iterator[tupl
         except ValueError as error:
             problems.append(syntax_problem(error, Place(source, line)))
             if len(problems) >= _MOST_BROKEN:  # Each costs a pass over all the text before it.
-                problems.append(
-                    Problem("broken-line", "the rest was not read", place=Place(source))
-                )
+                problems.append(_REST_UNREAD.at(Place(source)))
                 return
             continue
         if isinstance(value, list):
@@ -119,17 +115,7 @@ def indented(value: Any) -> bytes:
 
 def unstorable(value: Any) -> Problem | None:
     """Why a value could not be stored as a record and read back, if it could not."""
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        nested = (
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        )
-        level = [inner for items in nested for inner in items if isinstance(inner, dict | list)]
-        if not level:
-            break
-    else:
+    if _is_deeper_than([value], MAX_DEPTH):
         return TOO_DEEP
     try:
         return TOO_LARGE if len(compact(value).encode()) > MAX_RECORD_BYTES else None
@@ -137,6 +123,13 @@ def unstorable(value: Any) -> Problem | None:
         return Problem("encoding", "holds text that is not valid UTF-8; type it again")
     except (TypeError, ValueError) as error:
         return Problem("schema", f"holds a value that JSON cannot store ({error}); make it text")
+
+
+def _is_deeper_than(container: Record | list[Any], levels: int) -> bool:
+    for item in container.values() if isinstance(container, dict) else container:
+        if isinstance(item, dict | list) and (levels == 0 or _is_deeper_than(item, levels - 1)):
+            return True
+    return False
 
 
 def digest(*values: Any) -> str:

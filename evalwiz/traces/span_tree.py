@@ -1,29 +1,32 @@
-"""A tree of spans, replayed as a conversation."""
+"""A tree of spans, read as a conversation."""
 
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
-from evalwiz.model.error_text import NO_MESSAGE
-from evalwiz.model.trace import Trace, Turn
-from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.ledger import Ledger
-from evalwiz.traces.messages import add_messages, exchange
+from evalwiz.base.loose import decoded, first, identifier, mapping
+from evalwiz.model.error_text import NO_MESSAGE, error_in
+from evalwiz.model.tool_result import is_flagged, result_text
+from evalwiz.model.trace import Call, Trace, Turn
+from evalwiz.traces.conversation import UNKNOWN_TOOL, Conversation, new_call, settle
+from evalwiz.traces.messages import add_messages, messages_in, messages_or_text
 from evalwiz.traces.spans import Span, grouped, tool_name, walk
 
 
 def traces_of(spans: Iterable[Span], format_name: str) -> list[Trace]:
     """The traces that these spans make up. Those of pure noise count only if there is no other."""
     groups = grouped(spans)
-    telling = [group for group in groups if any(span.kind != "noise" for span in group)]
-    return [_Replay(group[0]).run(group).trace(format_name) for group in telling or groups]
+    meaningful = [group for group in groups if any(span.kind != "noise" for span in group)]
+    return [_TreeReader(group[0]).read(group).trace(format_name) for group in meaningful or groups]
 
 
 @dataclass(slots=True)
-class _Frame:
+class _OpenSpan:
     """A span that is under way."""
 
     span: Span
-    told: Conversation | None = None
+    messages: Conversation | None = None
     """Its own view of the conversation, if it is a model call or may speak for the agent."""
     prompted: bool = False
     """Whether it or a span above it took the person's prompt, so that those below did not."""
@@ -35,107 +38,210 @@ class _Frame:
     """The error of the last failed tool below it."""
     is_leaf: bool = True
     wraps_calls: bool = False
-    """Whether a model call directly below it has told of tool calls."""
+    """Whether a model call directly below it has requested tool calls."""
 
 
-class _Replay:
+class _TreeReader:
+    """Walks the spans of one trace, and adds to a conversation what each shows."""
+
     def __init__(self, opening: Span) -> None:
         self._conversation = Conversation(opening.trace_id, opening.start)
-        self._ledger = Ledger()
+        self._calls = _TurnCalls()
         self._history: list[Turn] = []
         self._prompts: list[str | None] = []
 
-    def run(self, spans: list[Span]) -> Conversation:
-        outside = _Frame(Span("noise"))
-        stack = [outside]
+    def read(self, spans: list[Span]) -> Conversation:
+        top = _OpenSpan(Span("noise"))
+        stack = [top]
         for span, entering in walk(spans):
             if entering:
                 stack.append(self._enter(span, stack[-1]))
             else:
-                frame = stack.pop()
-                self._leave(frame, stack[-1], is_root=stack[-1] is outside)
-        self._conversation.turn.calls = self._ledger.calls()
+                finished = stack.pop()
+                self._leave(finished, stack[-1], is_root=stack[-1] is top)
+        self._conversation.turn.calls = self._calls.calls()
         self._conversation.turns[:0] = self._history
         return self._conversation
 
-    def _enter(self, span: Span, parent: _Frame) -> _Frame:
+    def _enter(self, span: Span, parent: _OpenSpan) -> _OpenSpan:
         self._conversation.tools += span.tools
-        if span.kind != "model" and span.name in self._ledger.requested_names:
+        if span.kind != "model" and span.name in self._calls.requested_names:
             span.kind = "tool"  # Older tracers know no such kind.
         if span.kind == "tool":
-            return _Frame(span, prompted=True, tool=span)
-        frame = _Frame(span, prompted=parent.prompted, tool=parent.tool)
+            return _OpenSpan(span, prompted=True, tool=span)
+        current = _OpenSpan(span, prompted=parent.prompted, tool=parent.tool)
         if span.kind == "model" or (span.kind == "step" and not parent.prompted):
-            frame.told = Conversation(keep_strays=True)
-            add_messages(exchange(span.input, "user"), frame.told)
-            if frame.told.turn.prompt:
-                frame.prompted = True
-                self._hear(frame.told.turns, from_person=not parent.prompted)
-        return frame
+            current.messages = Conversation(keep_strays=True)
+            add_messages(messages_or_text(span.input, "user"), current.messages)
+            if current.messages.turn.prompt:
+                current.prompted = True
+                self._add_prompt(current.messages.turns, from_person=not parent.prompted)
+        return current
 
-    def _hear(self, turns: list[Turn], *, from_person: bool) -> None:
+    def _add_prompt(self, turns: list[Turn], *, from_person: bool) -> None:
         """Begin a turn if the last of these is new, and note what came before the first."""
         *earlier, latest = turns
-        prompts = [turn.prompt for turn in turns]
-        current = self._conversation.turn
-        history = [turn for turn in earlier if turn.answer or turn.calls]
-        is_new = latest.prompt != current.prompt or (history and prompts[:-1] == self._prompts)
+        prompts = [one.prompt for one in turns]
+        turn = self._conversation.turn
+        history = [one for one in earlier if one.answer or one.calls]
+        is_new = latest.prompt != turn.prompt or (history and prompts[:-1] == self._prompts)
         # A history that the person was no party to belongs to a subagent or a planner.
-        is_aside = history and current.prompt and current.prompt not in prompts
+        is_aside = history and turn.prompt and turn.prompt not in prompts
         # Nor does a person speak between a tool call and the answer: a framework does.
-        at_work = self._ledger.requested_names and not (current.answer or current.error)
-        is_injected = at_work and current.prompt in prompts[:-1]
+        at_work = self._calls.requested_names and not (turn.answer or turn.error)
+        is_injected = at_work and turn.prompt in prompts[:-1]
         if from_person and is_new and not (is_aside or is_injected):
             self._prompts = prompts
-            if current.prompt:
-                current.calls, self._ledger = self._ledger.calls(), Ledger()
+            if turn.prompt:
+                turn.calls, self._calls = self._calls.calls(), _TurnCalls()
                 self._conversation.turns.append(Turn())
             self._conversation.turn.prompt = latest.prompt
         in_first_turn = len(self._conversation.turns) == 1
-        if in_first_turn and latest.prompt == current.prompt and not self._history:
+        if in_first_turn and latest.prompt == turn.prompt and not self._history:
             self._history = history
 
-    def _leave(self, frame: _Frame, parent: _Frame, *, is_root: bool) -> None:
-        span = frame.span
+    def _leave(self, current: _OpenSpan, parent: _OpenSpan, *, is_root: bool) -> None:
+        span = current.span
         if span.error == NO_MESSAGE:
-            span.error = frame.cause or NO_MESSAGE
+            span.error = current.cause or NO_MESSAGE
         parent.cause = span.error or parent.cause
-        parent.tool_error = frame.tool_error or parent.tool_error
+        parent.tool_error = current.tool_error or parent.tool_error
         parent.is_leaf = False
         # A failed function that its caller got past is a tool in all but name.
-        contained = (
-            span.error and frame.is_leaf and not (is_root or parent.span.error or frame.tool)
-        )
-        if span.kind == "tool" or (span.kind == "step" and contained):
-            self._add_tool(frame, parent)
+        got_past = span.error and not (is_root or parent.span.error or current.tool)
+        if span.kind == "tool" or (span.kind == "step" and current.is_leaf and got_past):
+            self._add_tool(current, parent)
             return
-        if frame.told:
-            self._add_reply(frame, frame.told)
-            parent.wraps_calls |= span.kind == "model" and bool(frame.told.turn.calls)
-        if span.error and not frame.tool and (is_root or span.kind != "noise"):
+        if current.messages:
+            self._add_reply(current, current.messages)
+            parent.wraps_calls |= span.kind == "model" and bool(current.messages.turn.calls)
+        if span.error and not current.tool and (is_root or span.kind != "noise"):
             self._conversation.fail(span.error)
 
-    def _add_tool(self, frame: _Frame, parent: _Frame) -> None:
-        span = frame.span
+    def _add_tool(self, current: _OpenSpan, parent: _OpenSpan) -> None:
+        span = current.span
         if parent.tool and tool_name(parent.tool.name) == tool_name(span.name):
             # Two tracers recorded the one call, and the outer span will stand for it.
             parent.tool.error = parent.tool.error or span.error
             return
-        copied = span.error and frame.tool_error and frame.tool_error in span.error
-        self._ledger.add_span(replace(span, error=None) if copied else span)
+        copied = span.error and current.tool_error and current.tool_error in span.error
+        self._calls.add_span(replace(span, error=None) if copied else span)
         if span.error and not copied:
             parent.tool_error = span.error
 
-    def _add_reply(self, frame: _Frame, told: Conversation) -> None:
-        span = frame.span
+    def _add_reply(self, current: _OpenSpan, messages: Conversation) -> None:
+        span = current.span
         if span.output is not None:
-            told.turn.answer = None
-        add_messages(exchange(span.output, "assistant"), told)
-        self._conversation.tools += told.tools
+            messages.turn.answer = None
+        add_messages(messages_or_text(span.output, "assistant"), messages)
+        self._conversation.tools += messages.tools
         # Two tracers may record one model call, and give its tool calls different ids.
-        if not (span.kind == "model" and frame.wraps_calls):
-            self._ledger.add_history(told.turn.calls)
-        if not frame.tool:
-            self._conversation.say(told.turn.answer or "")
+        if not (span.kind == "model" and current.wraps_calls):
+            self._calls.add_history(messages.turn.calls)
+        if not current.tool:
+            self._conversation.say(messages.turn.answer or "")
             if span.kind == "model":
                 self._conversation.turn.error = None
+
+
+class _TurnCalls:
+    """Lists each call of a turn once, however many of the model's histories and spans hold it."""
+
+    def __init__(self) -> None:
+        self.requested_names: set[str] = set()
+        self._requested: dict[tuple[str, int], Call] = {}
+        self._ran: list[Call] = []
+        self._all: list[Call] = []
+
+    def add_history(self, calls: list[Call]) -> None:
+        """Take in the calls of one history, most of which earlier ones held too."""
+        occurrences: Counter[str] = Counter()
+        for call in calls:
+            key = call.id or _name_and_arguments(call)
+            occurrences[key] += 1
+            known = self._requested.setdefault((key, occurrences[key]), call)
+            if known is call:
+                self._all.append(call)
+                self.requested_names.add(call.name)
+            else:
+                _fill_in(known, call)
+
+    def add_span(self, span: Span) -> None:
+        call = _call_of(span)
+        self._ran.append(call)
+        self._all.append(call)
+
+    def calls(self) -> list[Call]:
+        """The calls in order. A span has the last word on its outcome."""
+        replaced = set()
+        for ran, requested in self._pairs():
+            replaced.add(id(requested))
+            _fill_in(ran, requested)
+            if requested.arguments is not None:
+                ran.arguments = requested.arguments  # A span may hold just one of them, bare.
+        # The OpenAI Agents SDK runs the model's `transfer_to_x` as a span named `handoff to x`.
+        handed_off = any(call.name.startswith("handoff") for call in self._ran)
+        for call in self._requested.values():
+            is_handoff = handed_off and call.name.startswith("transfer_to_")
+            if is_handoff or (call.name == UNKNOWN_TOOL and not call.error):
+                replaced.add(id(call))
+        return [call for call in self._all if id(call) not in replaced]
+
+    def _pairs(self) -> list[tuple[Call, Call]]:
+        """Match spans with requests: by id, then by name and arguments, then by name."""
+        pairs = []
+        ran, requested = self._ran, list(self._requested.values())
+        for key in (attrgetter("id"), _name_and_arguments, attrgetter("name")):
+            waiting: dict[str, deque[Call]] = defaultdict(deque)
+            for call in requested:
+                waiting[key(call)].append(call)
+            for call in ran:
+                if key(call) and waiting[key(call)]:
+                    pairs.append((call, waiting[key(call)].popleft()))
+            paired = {id(call) for pair in pairs for call in pair}
+            ran = [call for call in ran if id(call) not in paired]
+            requested = [call for call in requested if id(call) not in paired]
+        return pairs
+
+
+def _name_and_arguments(call: Call) -> str:
+    return repr((call.name, call.arguments))
+
+
+def _fill_in(call: Call, other: Call) -> None:
+    """Fill in what another account of the same call adds."""
+    if call.result is None:
+        call.result = other.result
+    call.error = _clearer_error(call.error, other.error)
+    call.flagged |= other.flagged
+
+
+def _clearer_error(error: str | None, other: str | None) -> str | None:
+    """The first of two accounts of an error, unless it is missing or a mere code."""
+    for text in (error, other):
+        if text and text != NO_MESSAGE and " " in text:
+            return text
+    return error or other
+
+
+def _call_of(span: Span) -> Call:
+    arguments = _unwrapped(span.input, ("input", "args", "kwargs", "input_str"))
+    output = _unwrapped(span.output, ("output", "result"))
+    replies = [message for message in messages_in(output) if message.get("role") == "tool"]
+    reply = replies[-1] if replies else mapping(decoded(output))
+    if replies or "isError" in reply:
+        output = first(reply, ("content", "parts"))
+    call_id = span.call_id or identifier(reply.get("tool_call_id"))
+    call = new_call(call_id, tool_name(span.name), arguments)
+    flagged = bool(span.error) or ("content" in reply and is_flagged(reply))
+    settle(call, result_text(output), flagged)
+    # Where the span has a word of its own, its output replaces that only if it reads as an error.
+    is_bare = span.error in (None, "", NO_MESSAGE) or error_in(call, call.result or "")
+    call.error = _clearer_error(span.error, call.error) if is_bare else span.error
+    return call
+
+
+def _unwrapped(value: object, wrappers: tuple[str, ...]) -> object:
+    """A value without the envelope, such as `{"output": ...}`, that a tracer put around it."""
+    filled = {key: item for key, item in mapping(decoded(value)).items() if item not in ([], {})}
+    return first(filled, wrappers) if len(filled) == 1 and filled.keys() <= {*wrappers} else value

@@ -25,7 +25,7 @@ class Change:
 
     @classmethod
     def between(cls, before: list[bytes], after: list[bytes]) -> "Change":
-        old, new = (frozenset(map(bare, lines)) for lines in (before, after))
+        old, new = frozenset(map(bare, before)), frozenset(map(bare, after))
         return cls(old - new, new - old)
 
 
@@ -58,22 +58,20 @@ def recent_merges(project: Project) -> list[Merge]:
 
 def base_version(project: Project, name: str) -> bytes | None:
     """A file as it was before the sides of the latest merge parted; empty if it was not there."""
-    for base, *_ in _commits(project)[:1]:
-        return _git(project, "show", f"{base}:./{name}")
-    return None
+    bases = [base for base, *_ in _commits(project)]
+    return _git(project, "show", f"{bases[0]}:./{name}") if bases else None
 
 
 def _commits(project: Project) -> list[tuple[str, str, str, str]]:
     """For each merge its base, its two sides and, if it is finished, its result."""
-    found = _words(project, "rev-parse", "--verify", "--quiet", "HEAD")
-    if not found:
+    head = _git(project, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+    if not head:
         return []
-    [head], commits = found, []
-    if picked := _picked(project):
-        commits.append((picked[0], head, picked[1], ""))
-    joins = [
-        (head, other, "") for other in _words(project, "rev-parse", "-q", "--verify", "MERGE_HEAD")
-    ]
+    commits = []
+    if stopped := _stopped_at(project):
+        commits.append((stopped[0], head, stopped[1], ""))
+    merging = _words(project, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
+    joins = [(head, other, "") for other in merging]
     joins += _last_rebase(project)
     # Without --full-history git passes over a merge that undid all of one side's work.
     options = ("--merges", "--full-history", "--format=%H %P", f"-{_MERGES}")
@@ -87,20 +85,18 @@ def _commits(project: Project) -> list[tuple[str, str, str, str]]:
     return commits
 
 
-def _picked(project: Project) -> list[str]:
+def _stopped_at(project: Project) -> list[str]:
     """The commits before and after the change that a rebase, cherry-pick or revert stopped at."""
     folder = Path(_git(project, "rev-parse", "--absolute-git-dir").decode(errors="replace").strip())
     if (folder / "CHERRY_PICK_HEAD").exists():
-        return _pair(project, "CHERRY_PICK_HEAD^", "CHERRY_PICK_HEAD")
-    if (folder / "REVERT_HEAD").exists():
-        return _pair(project, "REVERT_HEAD", "REVERT_HEAD^")
-    if any(folder.glob("rebase-*")):  # REBASE_HEAD itself can outlast the rebase.
-        return _pair(project, "REBASE_HEAD^", "REBASE_HEAD")
-    return []
-
-
-def _pair(project: Project, before: str, after: str) -> list[str]:
-    return _words(project, "rev-parse", before, after, "--")[:2]
+        names = "CHERRY_PICK_HEAD^", "CHERRY_PICK_HEAD"
+    elif (folder / "REVERT_HEAD").exists():
+        names = "REVERT_HEAD", "REVERT_HEAD^"
+    elif any(folder.glob("rebase-*")):  # REBASE_HEAD itself can outlast the rebase.
+        names = "REBASE_HEAD^", "REBASE_HEAD"
+    else:
+        return []
+    return _words(project, "rev-parse", *names, "--")[:2]
 
 
 def _last_rebase(project: Project) -> list[tuple[str, str, str]]:
@@ -126,12 +122,9 @@ def _diff(project: Project, base: str, commit: str) -> bytes:
 
 
 def _change(diff: bytes) -> Change:
-    before, after = [], []
-    for line in diff.split(b"\n"):
-        if line.startswith(b"-"):
-            before.append(line[1:])
-        elif line.startswith(b"+"):
-            after.append(line[1:])
+    lines = diff.split(b"\n")
+    before = [line[1:] for line in lines if line.startswith(b"-")]
+    after = [line[1:] for line in lines if line.startswith(b"+")]
     noted = frozenset(version.decode() for version in _NOTE.findall(diff))
     return replace(Change.between(before, after), noted=noted)
 
