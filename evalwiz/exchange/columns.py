@@ -1,83 +1,156 @@
-"""The fields that a column can be imported as, and where each stands in a record."""
+"""What a column can be imported as, and what teams call it."""
 
-from dataclasses import dataclass
-from typing import Literal
+import re
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any, Literal
 
-from evalwiz.model.case import CHECKS_PATH
-from evalwiz.model.layout import Kind
+from evalwiz.checks.calls import TOOLS_CALLED
+from evalwiz.exchange.values import CAPTURED, PARAGRAPH, WORD, holds_text
+from evalwiz.model import fields
+from evalwiz.model.check import NAMES, OBJECT, Check, Registry, Shape
+from evalwiz.model.layout import Layout, Part
 
-Shape = Literal["text", "word", "names", "substrings", "count", "json", "any", "turns"]
 Group = Literal["input", "expectation", "filing", "golden"]
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class Target:
+    """A field or a check, as a column."""
+
     name: str
     meaning: str
     group: Group
-    shape: Shape
-    behaviour: str | None = None
-    golden: str | None = None
+    shape: Shape[Any] = PARAGRAPH
+    part: Part | None = None
+    other_names: str = ""
 
-    def path(self, kind: Kind) -> str | None:
-        """Where the value goes; None if that kind of case has no such place."""
-        return self.golden if kind == "golden" else self.behaviour
+    def path(self, layout: Layout) -> str:
+        """Empty if the value has no one place in that kind of case."""
+        return layout.path(self.part) if self.part else ""
 
     @property
-    def is_list(self) -> bool:
-        return self.shape in ("names", "substrings")
+    def is_text_list(self) -> bool:
+        return self.shape.is_list and holds_text(self.shape)
 
 
-def _check(name: str, meaning: str, shape: Shape) -> Field:
-    paths = (f"{CHECKS_PATH['behaviour']}.{name}", f"{CHECKS_PATH['golden']}.{name}")
-    return Field(name, meaning, "expectation", shape, *paths)
+Choices = dict[str, Target | None]
+"""A target for each of some columns; None keeps one unused."""
 
 
-def _golden(name: str, meaning: str, shape: Shape = "text") -> Field:
-    return Field(name, f"golden case: {meaning}", "golden", shape, golden=name)
+@cache
+def check_target(check: Check[Any]) -> Target:
+    return Target(check.key, check.label, "expectation", check.shape, check, check.columns)
 
 
-ID = Field("id", "the case's id", "filing", "word", "id", "id")
-PROMPT = Field("prompt", "what the agent is asked", "input", "turns")
-HISTORY = Field("history", "the turns before the prompt", "input", "turns")
-TOOLS = _check("tools_called", "tools that must be called", "names")
-TOOL_ARGS = _check("tool_args", "calls with their arguments", "json")
-CONTAINS = _check("output_contains", "text that the answer must hold", "substrings")
-RUBRIC = Field(
-    "rubric", "what a judge grades", "expectation", "text", "expected.rubric", "expected"
-)
-TAGS = Field("tags", "words to filter by", "filing", "names", "metadata.tags", "labels")
-FAILURE_MODE = _golden("failure_mode", "how it failed", "word")
-OBSERVED = _golden("observed", "what happened")
-REST = Field("evalwiz_rest", "the rest of the record, as JSON", "filing", "json")
+def _field(part: fields.Field, group: Group, shape: Shape[Any], other_names: str = "") -> Target:
+    meaning = f"golden case: {part.meaning}" if group == "golden" else part.meaning
+    return Target(part.name, meaning, group, shape, part, other_names)
 
-FIELDS = {
-    field.name: field
-    for field in (
-        ID,
-        HISTORY,
-        PROMPT,
-        TOOLS,
-        _check("tools_not_called", "tools that must not be called", "names"),
-        CONTAINS,
-        _check("output_not_contains", "text that it must not hold", "substrings"),
-        RUBRIC,
-        TOOL_ARGS,
-        _check("tools_succeed", "tools that must not end in an error", "names"),
-        _check("max_tool_calls", "the most calls allowed", "count"),
-        _check("json_schema", "a schema for the answer", "json"),
-        _check("ci_signals", "signals that must be true", "names"),
-        Field("category", "what the case tests", "filing", "word", "metadata.category"),
-        TAGS,
-        Field("difficulty", "how hard it is", "filing", "word", "metadata.difficulty"),
-        Field("source", "where it came from", "filing", "text", "metadata.source", "source"),
-        Field("notes", "for a later reader", "filing", "text", "metadata.notes", "metadata.notes"),
-        FAILURE_MODE,
-        _golden("title", "the failure in one line"),
-        OBSERVED,
-        _golden("created_at", "when it happened", "word"),
-        _golden("output", "the captured output", "any"),
-        REST,
-    )
+
+_PROMPTS = """query question input message task turns utterance messages conversation
+    user_input user_message user_query user_prompt user_question input_text instruction"""
+_HISTORIES = "chat_history conversation_history previous_turns"
+_RUBRICS = "reference judge criteria grading_criteria expected_behavior expected_behaviour"
+_ANSWERS = """expected_output expected_answer expected_response expected_result answer ideal target
+    ground_truth reference_answer"""
+_CONTAINERS: dict[Group, str] = {
+    "input": "input inputs vars request",
+    "expectation": "expect expects expected expectation expectations assert assertions checks",
+    "filing": "metadata meta",
 }
-"""By name, in the order of a CSV export's columns."""
+_GROUPS = {name: group for group, names in _CONTAINERS.items() for name in names.split()}
+
+ID = _field(fields.ID, "filing", WORD, "case_id test_id eval_id test_case_id")
+PROMPT = Target("prompt", "what the agent is asked", "input", other_names=_PROMPTS)
+HISTORY = Target(fields.HISTORY.name, fields.HISTORY.meaning, "input", other_names=_HISTORIES)
+TOOLS = check_target(TOOLS_CALLED)
+RUBRIC = _field(fields.RUBRIC, "expectation", PARAGRAPH, _RUBRICS)
+TAGS = _field(fields.TAGS, "filing", NAMES, "tag labels")
+NOTES = _field(fields.NOTES, "filing", PARAGRAPH, "note comment comments")
+FAILURE_MODE = _field(fields.FAILURE_MODE, "golden", WORD)
+OBSERVED = _field(fields.OBSERVED, "golden", PARAGRAPH)
+REST = Target("evalwiz_rest", "the rest of the record, as JSON", "filing", OBJECT)
+_AFTER_CHECKS = (
+    _field(fields.CATEGORY, "filing", WORD),
+    TAGS,
+    _field(fields.DIFFICULTY, "filing", WORD),
+    _field(fields.SOURCE, "filing", PARAGRAPH),
+    NOTES,
+    FAILURE_MODE,
+    _field(fields.TITLE, "golden", PARAGRAPH),
+    OBSERVED,
+    _field(fields.CREATED_AT, "golden", WORD),
+    _field(fields.OUTPUT, "golden", CAPTURED),
+    REST,
+)
+
+
+def everyday_targets(registry: Registry) -> list[Target]:
+    """The expectations that other teams' files commonly have."""
+    return [*(check_target(check) for check in registry if check.columns), RUBRIC]
+
+
+def all_targets(registry: Registry) -> list[Target]:
+    """In the order of a CSV export's columns."""
+    rarer = [check_target(check) for check in registry if not check.columns]
+    return [ID, HISTORY, PROMPT, *everyday_targets(registry), *rarer, *_AFTER_CHECKS]
+
+
+@dataclass
+class Targets:
+    """One project's targets, for one import."""
+
+    behaviour: Layout
+    golden: Layout
+    mapped: Choices = field(default_factory=dict)
+    """What the person chose, by each column's `key`."""
+
+    def __post_init__(self) -> None:
+        self.by_name = {target.name: target for target in all_targets(self.behaviour.registry)}
+        self.expectations = [t for t in self.by_name.values() if t.group == "expectation"]
+        self._by_key = {key(name): target for name, target in self.by_name.items()}
+        for target in self.by_name.values():
+            for name in target.other_names.split():
+                self._by_key.setdefault(key(name), target)
+
+    def recognise(self, column: str) -> Target | None:
+        """What a name such as `Must call` or `expect.tools` usually stands for."""
+        parent, _, name = key(column).rpartition(".")
+        target = self._by_key.get(name)
+        return target if target and (not parent or _GROUPS.get(parent) == target.group) else None
+
+    def keys_with_numbers(self) -> set[str]:
+        """The `key` of each name of a check whose items are not text, less any parent."""
+        found = set()
+        for name, target in (self._by_key | self.mapped).items():
+            if target and target.group == "expectation" and not holds_text(target.shape):
+                found.add(name.rpartition(".")[2])
+        return found
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """The form in which column names are compared: case, spaces, `_` and `-` never count."""
+    return re.sub(r"[\s_*:-]", "", name).casefold()
+
+
+def is_container(column: str) -> bool:
+    """Whether an object under this name holds fields, as `expect` does."""
+    return key(column) in _GROUPS
+
+
+def is_bare_expected(column: str) -> bool:
+    """A bare `expected` is a tool in some teams' files, and an answer in others'."""
+    return _GROUPS.get(key(column)) == "expectation"
+
+
+def is_answer(column: str) -> bool:
+    """Whether it names a model answer, which could be a substring or a rubric."""
+    return key(column).rpartition(".")[2] in map(key, _ANSWERS.split())
+
+
+def is_one_of(column: str) -> bool:
+    """Whether any one of its values would do, as in `contains_any`, but not `company`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column).casefold()
+    return bool(re.search(r"\b(any|any ?of|one ?of)\s*$", words))

@@ -1,4 +1,4 @@
-"""Rows as records, under a mapping. Whether a record is a good case is for `intake` to say."""
+"""Rows as records, under a mapping. Whether a record is a good case is for `add` to say."""
 
 import re
 from collections import defaultdict
@@ -6,114 +6,150 @@ from functools import cache
 from typing import Any
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.paths import is_empty
+from evalwiz.base.paths import get, is_empty, put
 from evalwiz.base.problems import Place, Problem, warning
 from evalwiz.base.spelling import usual_form
 from evalwiz.base.text import listed
-from evalwiz.exchange import values
-from evalwiz.exchange.columns import (
-    FAILURE_MODE,
-    HISTORY,
-    ID,
-    OBSERVED,
-    PROMPT,
-    REST,
-    TAGS,
-    TOOL_ARGS,
-    TOOLS,
-    Field,
-)
-from evalwiz.exchange.draft import Draft
-from evalwiz.exchange.formulas import unguard
-from evalwiz.exchange.mapping import Choices, is_export
+from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.exchange import columns, values
+from evalwiz.exchange.columns import HISTORY, PROMPT, REST, TAGS, TOOLS, Choices, Target
+from evalwiz.exchange.mapping import KEPT, is_export
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.layout import Kind
-from evalwiz.model.records import CASE_ID, KEBAB_CASE, MAX_ID
-from evalwiz.model.settings import Settings
-from evalwiz.model.tidy import keywords
+from evalwiz.model import fields
+from evalwiz.model.layout import Layout
+from evalwiz.model.vocabulary import CASE_ID, KEBAB_CASE, MAX_ID
+
+
+class RecordBuilder:
+    """One row's values, gathered by target and then put in their places."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.given: dict[Target, Any] = {}
+        self.unused: Record = {}
+
+    def add(self, target: Target, value: Any) -> None:
+        """Lists of expectations or tags add up. Raises ValueError for any other second value."""
+        if target is REST and not isinstance(value, dict):
+            raise ValueError("must be a JSON object, in { }")
+        earlier = self.given.get(target)
+        if earlier is None:
+            self.given[target] = value
+        elif target.shape.is_list and isinstance(earlier, list) and isinstance(value, list):
+            self.given[target] = earlier + value
+        else:
+            raise ValueError(f"is a second {target.name} in this row; keep one column unused")
+
+    def build(self) -> Record:
+        """The record, which needs a prompt to have been given."""
+        record: Record = self.given.get(REST, {})
+        layout = self.layout
+        if self.given.get(TAGS) == [] and _has_path(record, TAGS.path(layout)):
+            del self.given[TAGS]  # An export's null says that the case has no list of tags.
+        if columns.RUBRIC in self.given and layout.has(fields.GRADING):
+            record.pop(layout.path(fields.GRADING), None)  # A rubric decides it anew.
+        for target, value in self.given.items():
+            if path := target.path(layout):
+                put(record, path, value)
+        *history, last = self.given.get(HISTORY, []) + self.given[PROMPT]
+        match layout.get(record, fields.MESSAGES):
+            case [dict(others)]:  # An export leaves the last turn's other keys, such as `name`.
+                last = last | others
+        layout.put_messages(record, [*history, last])
+        layout.put(record, fields.CHECKS, layout.get(record, fields.CHECKS, {}))
+        if self.unused:
+            earlier = layout.get(record, fields.IMPORTED, {})
+            if not isinstance(earlier, dict):
+                earlier = {fields.IMPORTED.name: earlier}
+            layout.put(record, fields.IMPORTED, earlier | self.unused)
+        return record
 
 
 class Converter:
-    """Turns a table's rows into records."""
-
-    def __init__(self, table: Table, fields: Choices, settings: Settings) -> None:
-        self._table, self._fields = table, fields
-        self._is_export = is_export(table, fields)
-        self._golden_columns = [c for c, f in fields.items() if f in (FAILURE_MODE, OBSERVED)]
-        self._keywords = keywords("behaviour", settings)
-        self._is_ours = cache(self._is_known_word)
+    def __init__(self, table: Table, choices: Choices) -> None:
+        self._table, self._choices = table, choices
+        self._is_export = is_export(table, choices)
+        signs = (columns.FAILURE_MODE, columns.OBSERVED)
+        self._golden_columns = [column for column in choices if choices[column] in signs]
+        self._usual_form = cache(usual_form)
         self._own_words: dict[str, dict[str, None]] = defaultdict(dict)
         self.broken = [[problem] for problem in table.broken]
         """The problems of each row that gave no record."""
 
     def records(self, most: int | None = None) -> list[tuple[Place, Any]]:
         """The records of the first rows, or of all. A row that gives none goes to `broken`."""
-        made = ((place, self._record(place, row)) for place, row in self._table.rows[:most])
-        return self._table.records[:most] or [(p, record) for p, record in made if record]
+        records = self._table.records[:most]
+        for place, row in self._table.rows[:most]:
+            if record := self._record(place, row):
+                records.append((place, record))
+        return records
 
     @property
     def warnings(self) -> list[Problem]:
         """The team's own words that `records` met."""
-        return [
-            warning(
-                "own-words",
-                f"kept under metadata.imported, as evalwiz has no such value: {listed(words, 5)}",
-                column,
-            ).at(Place(self._table.file))
-            for column, words in self._own_words.items()
-        ]
+        found = []
+        for column, words in self._own_words.items():
+            message = f"{KEPT}, as evalwiz has no such value: {listed(words, 5)}"
+            found.append(warning("own-words", message, column).at(Place(self._table.file)))
+        return found
 
     def _record(self, place: Place, row: Record) -> Record | None:
+        targets, problems = self._table.targets, []
         is_golden = any(not is_empty(row.get(column)) for column in self._golden_columns)
-        draft, problems = Draft("golden" if is_golden else "behaviour"), []
+        builder = RecordBuilder(targets.golden if is_golden else targets.behaviour)
         for column, value in row.items():
             try:
-                self._take(draft, column, unguard(value) if self._is_export else value)
+                self._read(builder, column, values.unescape(value) if self._is_export else value)
             except ValueError as error:
                 problems.append(Problem("schema", str(error), column, place=place))
-        if not problems and not draft.given.get(PROMPT):
-            column = next((c for c, f in self._fields.items() if f is PROMPT), PROMPT.name)
+        if not problems and not builder.given.get(PROMPT):
+            column = next((c for c, t in self._choices.items() if t is PROMPT), PROMPT.name)
             message = "is empty; fill in the prompt, or delete the row"
             problems.append(Problem("schema", message, column, place=place))
         if problems:
             self.broken.append(problems)
             return None
-        return draft.record()
+        return builder.build()
 
-    def _take(self, draft: Draft, column: str, value: Any) -> None:
-        field, is_cell = self._fields[column], self._table.has_cells
+    def _read(self, builder: RecordBuilder, column: str, value: Any) -> None:
+        target, is_cell = self._choices[column], self._table.has_cells
         if is_empty(value):
-            if field is TAGS:
-                draft.give(TAGS, [])  # An answer: none are to be inferred.
-        elif field is PROMPT or field is HISTORY:
-            is_plain = field is PROMPT and self._is_export
-            draft.give(field, values.turns(value, is_cell=is_cell and not is_plain))
-        elif field is None or not (field.path(draft.kind) or field is REST):
-            draft.kept[column] = value
-        elif field is TOOLS:
+            if target is TAGS:
+                builder.add(TAGS, [])  # An answer: none are to be inferred.
+        elif target is PROMPT or target is HISTORY:
+            is_plain = target is PROMPT and self._is_export
+            builder.add(target, values.turns(value, is_cell=is_cell and not is_plain))
+        elif target is None or not (target.path(builder.layout) or target is REST):
+            builder.unused[column] = value
+        elif target is TOOLS:
             tools, with_arguments, is_all = values.calls(value)
-            draft.give(TOOLS, tools)
+            builder.add(TOOLS, tools)
             if with_arguments:
-                draft.give(TOOL_ARGS, with_arguments)
+                builder.add(columns.check_target(TOOL_ARGS), with_arguments)
             if not is_all:
-                draft.kept[column] = value
+                builder.unused[column] = value
         else:
-            read = values.read(value, field.shape, is_cell=is_cell)
-            if self._is_teams_own(field, read, draft.kind):
-                draft.kept[column] = value
+            read = values.read(value, target.shape, is_cell=is_cell)
+            if self._is_teams_own(target, read, builder.layout):
+                builder.unused[column] = value
                 self._own_words[column][read] = None
             else:
-                draft.give(field, read)
+                builder.add(target, read)
 
-    def _is_teams_own(self, field: Field, word: Any, kind: Kind) -> bool:
+    def _is_teams_own(self, target: Target, word: Any, layout: Layout) -> bool:
         """An export's words are evalwiz's own, so a wrong one there is a slip, to be refused."""
-        if self._is_export:
+        if self._is_export or target.group != "filing":
             return False
-        if field is ID:
-            pattern = KEBAB_CASE if kind == "golden" else CASE_ID
+        if target is columns.ID:
+            pattern = KEBAB_CASE if layout.tells_of_incident else CASE_ID
             return len(word) > MAX_ID or not re.match(pattern, word)
-        path = field.path(kind)
-        return path in self._keywords and not self._is_ours(path, word)
+        for field, words in layout.keywords.items():
+            if field is target.part:
+                return str(self._usual_form(word, tuple(words))) not in words
+        return False
 
-    def _is_known_word(self, path: str, word: str) -> bool:
-        return str(usual_form(word, self._keywords[path])) in self._keywords[path]
+
+def _has_path(record: Record, path: str) -> bool:
+    parent, _, name = path.rpartition(".")
+    holder = get(record, parent) if parent else record
+    return isinstance(holder, dict) and name in holder

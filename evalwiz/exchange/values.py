@@ -1,43 +1,70 @@
-"""One value of a row, read as the shape that its field has.
+"""One value of a row, read as the shape that its target has, or written as a cell.
 
-Each function raises ValueError with the cause and the remedy.
+Each reader raises ValueError with the cause and the remedy.
 """
 
 import re
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
 from evalwiz.base.storable import python_literal
-from evalwiz.exchange.columns import Shape
+from evalwiz.model.check import CALLS, NAMES, OBJECT, Shape
 from evalwiz.model.vocabulary import ROLES
 
 _NAME_SEPARATORS = re.compile(r"[,;|\r\n]")
 PLACEHOLDERS = ("-", "–", "—", "n/a", "none", "null")
 """What people type for nothing. It is no name, but it may be a substring."""
 _SPEAKERS = {"human": "user", "ai": "assistant"}
+_CHANGED_BY_SPREADSHEETS = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r]|[0-9][0-9.,:/-]*\Z)")
+
+WORD: Shape[str] = Shape("Name", False, "WORD", str.strip)
+PARAGRAPH: Shape[str] = Shape("Text", False, "TEXT")
+CAPTURED: Shape[Any] = Shape("AnyOutput", False, "OUTPUT")
 
 
-def read(value: Any, shape: Shape, *, is_cell: bool) -> Any:
+def read(value: Any, shape: Shape[Any], *, is_cell: bool) -> Any:
     """A cell spells out its lists and objects; in JSON and YAML, a string is just a string."""
-    match shape:
-        case "word":
-            return text(value).strip()
-        case "names":
-            return [text(name) for name in name_items(value)]
-        case "substrings":
-            return _substrings(value, is_cell)
-        case "count":
-            return _count(value)
-        case "json":
-            return _json(value)
-        case "any" if is_cell:
-            return _spelled_out(value, "{", dict) or value
-        case "any":
-            return value
-        case _:
-            return _paragraph(value)
+    if shape is PARAGRAPH:  # A rubric or a note may be a list of points.
+        return "\n".join(map(text, _items(value)))
+    if shape is CAPTURED:
+        return (is_cell and _spelled_out(value, "{", dict)) or value
+    if shape is NAMES:
+        return [text(name) for name in name_items(value)]
+    if shape is CALLS or shape is OBJECT:  # Validation names the part of it that is wrong.
+        return _json(value)
+    if is_cell:
+        return _list_in_cell(value, shape) if shape.is_list else shape.read(value)
+    return [_item(one, shape) for one in _items(value)] if shape.is_list else _item(value, shape)
+
+
+def as_cell(value: Any, shape: Shape[Any]) -> str | None:
+    """The plainest text that reads back as the value; None if no text does."""
+    plain = (", " if shape is NAMES else "\n").join(map(shape.typed, shape.items(value)))
+    if _reads_as(plain, value, shape):
+        return plain
+    spelled = jsontext.compact(value)
+    return spelled if shape.is_list and _reads_as(spelled, value, shape) else None
+
+
+def escape(cell: str) -> str:
+    """Keep a spreadsheet from running a cell as a formula, or turning `007` into 7."""
+    return f"'{cell}" if _CHANGED_BY_SPREADSHEETS.match(cell) else cell
+
+
+def unescape(cell: str) -> str:
+    """The inverse of `escape`. Any other apostrophe is the text's own."""
+    return cell[1:] if cell.startswith("'") and _CHANGED_BY_SPREADSHEETS.match(cell) else cell
+
+
+@cache
+def holds_text(shape: Shape[Any]) -> bool:
+    """Whether digits that are typed as one of its items stay text."""
+    with suppress(ValueError):
+        return isinstance(shape.read("1"), str)
+    return False
 
 
 def text(value: Any) -> str:
@@ -97,25 +124,29 @@ def _message(turn: Any) -> Any:
     raise ValueError('has a turn with no role; give each as text or as {"role", "content"}')
 
 
-def _substrings(value: Any, is_cell: bool) -> list[str]:
-    """Commas never separate substrings: `1,000` is one. Nor is `[1]` a list."""
-    if not is_cell:
-        return [text(item) for item in _items(value)]
-    spelled = _spelled_out(value, "[", list)
-    if spelled is not None and all(isinstance(item, str) for item in spelled):
-        return list(spelled)
-    return [line for line in re.split(r"\r\n?|\n", value) if line.strip()]
+def _item(value: Any, shape: Shape[Any]) -> Any:
+    """One item from JSON or YAML: as it stands if it is one, else as if it had been typed."""
+    if not holds_text(shape):
+        with suppress(ValueError):
+            if jsontext.same(item := shape.read(jsontext.compact(value)), value):
+                return item
+        if isinstance(value, dict | list):
+            return value
+    return shape.read(text(value))
 
 
-def _paragraph(value: Any) -> str:
-    """A rubric or a note may be a list of points."""
-    return "\n".join(map(text, _items(value)))
+def _list_in_cell(cell: str, shape: Shape[Any]) -> list[Any]:
+    """An item to a line, or a JSON list. `1,000` is one text, and so is `[1]`."""
+    items = _spelled_out(cell, "[", list)
+    if items is None or (holds_text(shape) and not all(isinstance(i, str) for i in items)):
+        return [shape.read(line) for line in re.split(r"\r\n?|\n", cell) if line.strip()]
+    return [_item(item, shape) for item in items]
 
 
-def _count(value: Any) -> int:
-    if not (whole := re.fullmatch(r"([0-9]{1,18})([.,]0{1,2})?", text(value).strip())):
-        raise ValueError("must be a whole number, such as 3")
-    return int(whole[1])
+def _reads_as(cell: str, value: Any, shape: Shape[Any]) -> bool:
+    with suppress(ValueError):
+        return bool(cell.strip()) and jsontext.same(read(cell, shape, is_cell=True), value)
+    return False
 
 
 def _json(value: Any) -> Any:

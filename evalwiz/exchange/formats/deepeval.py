@@ -3,6 +3,7 @@
 import re
 
 from evalwiz.base.jsontext import Record
+from evalwiz.checks.calls import TOOLS_CALLED
 from evalwiz.exchange.formats.export import Export, json_lines, metadata, plain_messages
 from evalwiz.model.case import Case
 
@@ -35,7 +36,7 @@ def _shared(case: Case) -> Record:
 
 
 def _single_turn(case: Case, export: Export) -> Record:
-    export.lose_all_but(("tools_called",), case)
+    export.lose_all_but([TOOLS_CALLED], case)
     return {"input": case.prompt, "expected_tools": [{"name": n} for n in case.required_tools]}
 
 

@@ -1,11 +1,14 @@
 """What every writer gives, and the parts that all formats share."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.model.case import Case
+from evalwiz.model.check import Check
 
 
 @dataclass
@@ -18,15 +21,19 @@ class Export:
     """The files that a person goes on to edit, which a later export leaves alone."""
     losses: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """What the format cannot express, each with the ids of its cases."""
+    paths: dict[str, Path] = field(default_factory=dict)
+    written: list[Path] = field(default_factory=list)
+    """All of `paths`, but for starters that were there already."""
 
     def lose(self, what: str, case: Case) -> None:
         self.losses[what].append(case.id)
 
-    def lose_all_but(self, graded: Collection[str], case: Case) -> None:
+    def lose_all_but(self, graded: Iterable[Check[Any]], case: Case) -> None:
         """List the case's other checks, and the team's fields that evalwiz gives its agent."""
-        for check in case.checks:
-            if check not in graded:
-                self.lose(f"{check} is not graded, only kept in metadata", case)
+        graded_keys = [check.key for check in graded]
+        for key in case.checks:
+            if key not in graded_keys:
+                self.lose(f"{key} is not graded, only kept in metadata", case)
         for name in case.own_fields:
             self.lose(f"{name} does not reach the agent, and is only kept in metadata", case)
 

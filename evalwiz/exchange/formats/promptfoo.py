@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
+from evalwiz.checks.answer import JSON_SCHEMA, OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS
+from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.exchange.formats.export import Export, json_lines, metadata, plain_messages
 from evalwiz.model.case import Case
 
@@ -20,12 +23,12 @@ defaultTest:
 tests: file://{_TESTS}
 """
 _ONE_PER_ITEM = {
-    "tools_called": "trajectory:tool-used",
-    "tools_not_called": "not-trajectory:tool-used",
-    "output_contains": "icontains",
-    "output_not_contains": "not-icontains",
+    TOOLS_CALLED: "trajectory:tool-used",
+    TOOLS_NOT_CALLED: "not-trajectory:tool-used",
+    OUTPUT_CONTAINS: "icontains",
+    OUTPUT_NOT_CONTAINS: "not-icontains",
 }
-_GRADED = (*_ONE_PER_ITEM, "tool_args", "max_tool_calls", "json_schema")
+_GRADED = (*_ONE_PER_ITEM, TOOL_ARGS, MAX_TOOL_CALLS, JSON_SCHEMA)
 # The first character of whatever would start a Nunjucks tag, end a comment, or load something.
 _ALIVE = re.compile(r"\{(?=[{%#])|#(?=\})|\A(f(?=ile://)|p(?=ackage:))")
 
@@ -40,9 +43,9 @@ def write(cases: list[Case]) -> Export:
 
 def _test(case: Case, export: Export) -> Record:
     export.lose_all_but(_GRADED, case)
-    names = [call["name"] for call in case.checks.get("tool_args", ())]
+    names = [call["name"] for call in TOOL_ARGS.of(case.checks) or ()]
     if len(set(names)) < len(names):
-        export.lose("tool_args is looser: one call can match several entries", case)
+        export.lose(f"{TOOL_ARGS.key} is looser: one call can match several entries", case)
     return {
         "description": case.id,
         "vars": {"messages": plain_messages(case)},
@@ -52,15 +55,16 @@ def _test(case: Case, export: Export) -> Record:
 
 
 def _assertions(case: Case) -> Iterator[tuple[str, Any]]:
-    checks: Record = case.checks | {"tools_called": case.required_tools}
+    checks: Record = case.checks | {TOOLS_CALLED.key: case.required_tools}
     for check, kind in _ONE_PER_ITEM.items():
-        yield from ((kind, _literal(text)) for text in checks.get(check, ()))
-    for call in checks.get("tool_args", ()):
+        for text in check.of(checks) or ():
+            yield kind, _literal(text)
+    for call in TOOL_ARGS.of(checks) or ():
         yield "trajectory:tool-args-match", {"name": call["name"], "args": call["arguments"]}
-    if "max_tool_calls" in checks:
-        yield "trajectory:step-count", {"type": "tool", "max": checks["max_tool_calls"]}
-    if "json_schema" in checks:
-        yield "is-json", _literal(compact(checks["json_schema"]))
+    if (most := MAX_TOOL_CALLS.of(checks)) is not None:
+        yield "trajectory:step-count", {"type": "tool", "max": most}
+    if (schema := JSON_SCHEMA.of(checks)) is not None:
+        yield "is-json", _literal(compact(schema))
     if case.rubric:
         yield "llm-rubric", _literal(case.rubric)
 

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evalwiz.base.jsontext import Record, compact
+from evalwiz.checks.answer import OUTPUT_CONTAINS
+from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.exchange.formats.export import Export, metadata
 from evalwiz.model.case import Case
 from evalwiz.model.tool import ANY_TOOL
 
-_GRADED = ("tools_called", "tools_not_called", "tool_args", "max_tool_calls", "output_contains")
+_GRADED = (TOOLS_CALLED, TOOLS_NOT_CALLED, TOOL_ARGS, MAX_TOOL_CALLS, OUTPUT_CONTAINS)
 
 
 def write(cases: list[Case]) -> Export:
@@ -23,8 +26,10 @@ def write(cases: list[Case]) -> Export:
 
 def _case(case: Case, export: Export) -> Record:
     export.lose_all_but(_GRADED, case)
-    if "tool_args" in case.checks:
-        export.lose("tool_args is stricter: calls count in order, nested objects in full", case)
+    if TOOL_ARGS.of(case.checks):
+        export.lose(
+            f"{TOOL_ARGS.key} is stricter: calls count in order, nested objects in full", case
+        )
     return {
         "name": case.id,
         "inputs": {"messages": case.messages},
@@ -41,13 +46,13 @@ def _evaluators(case: Case) -> Iterator[tuple[str, Record]]:
     for name in case.forbidden_tools:
         yield ("MaxToolCalls", {"max_calls": 0}) if name == ANY_TOOL else _never_called(name)
     earlier: Counter[str] = Counter()
-    for call in checks.get("tool_args", ()):
+    for call in TOOL_ARGS.of(checks) or ():
         wanted = {"tool_name": call["name"], "expected_arguments": call["arguments"]}
         yield "ArgumentCorrectness", {**wanted, "occurrence": earlier[call["name"]], **lenient}
         earlier[call["name"]] += 1
-    if "max_tool_calls" in checks:
-        yield "MaxToolCalls", {"max_calls": checks["max_tool_calls"]}
-    for text in checks.get("output_contains", ()):
+    if (most := MAX_TOOL_CALLS.of(checks)) is not None:
+        yield "MaxToolCalls", {"max_calls": most}
+    for text in OUTPUT_CONTAINS.of(checks) or ():
         yield "Contains", {"value": text, "case_sensitive": False, "as_strings": True}
     if case.rubric:
         yield "LLMJudge", {"rubric": case.rubric, "include_input": True}

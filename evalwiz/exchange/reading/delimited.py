@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Collection
 from itertools import islice
 
 from evalwiz.base.jsontext import MAX_FILE_BYTES
 from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.exchange.columns import Targets
 from evalwiz.exchange.reading import grid
 from evalwiz.exchange.reading.table import Table
 
@@ -16,26 +16,27 @@ _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _OPENING = 100_000
 
 
-def read_delimited(text: str, file: str, mapped: Collection[str]) -> Table:
+def read_delimited(text: str, file: str, targets: Targets) -> Table:
     csv.field_size_limit(MAX_FILE_BYTES)
     separators = _SEPARATORS
     if declared := _DECLARATION.match(text):
         separators, text = declared[1], text[declared.end() :]
-    headers = {separator: _header(text, separator, mapped) for separator in separators}
-    separator = max(headers, key=lambda s: (grid.known_names(headers[s], mapped), len(headers[s])))
+    headers = {separator: _header(text, separator, targets) for separator in separators}
+    fit = {s: (grid.known_names(header, targets), len(header)) for s, header in headers.items()}
+    separator = max(fit, key=lambda s: fit[s])
     # A space after each separator of the header is a way of typing, and no part of any value.
     spaced = all(name.startswith(" ") for name in headers[separator][1:] if name)
 
-    table = Table(file, has_cells=True)
-    grid.add_rows(table, _rows(text, file, separator, spaced), file, mapped)
+    table = Table(file, targets, has_cells=True)
+    grid.add_rows(table, _rows(text, file, separator, spaced), file)
     return table
 
 
-def _header(text: str, separator: str, mapped: Collection[str]) -> list[str]:
+def _header(text: str, separator: str, targets: Targets) -> list[str]:
     """The header, were this the separator."""
     reader = csv.reader(io.StringIO(text[:_OPENING], newline=""), delimiter=separator)
     rows = list(islice(reader, grid.HEADER_WITHIN))
-    index = grid.header_index(rows, mapped)
+    index = grid.header_index(rows, targets)
     return [] if index is None else rows[index]
 
 

@@ -1,27 +1,25 @@
 """JSON and YAML: finding the cases in a document, and the columns in a case."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
-from evalwiz.base.paths import get
 from evalwiz.base.problems import Place, Problem
 from evalwiz.base.text import listed
-from evalwiz.exchange import names
-from evalwiz.exchange.columns import PROMPT
+from evalwiz.exchange.columns import PROMPT, Targets, is_container, key
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.own_fields import KNOWN
+from evalwiz.model import fields
 
 _NOT_A_CASE = Problem("schema", "is not an object; give each case its prompt and checks by name")
 
 
-def read_json(text: str, file: str, mapped: Collection[str]) -> Table:
-    table = Table(file)
+def read_json(text: str, file: str, targets: Targets) -> Table:
+    table = Table(file, targets)
     items = list(jsontext.records_in(text, file, table.broken))
-    if len(items) == 1 and (lists := _unwrapped(items[0][1], table, mapped)):
+    if len(items) == 1 and (lists := _unwrapped(items[0][1], table)):
         items = [
             (Place(file, line), case)
             for name, cases in lists.items()
@@ -29,51 +27,52 @@ def read_json(text: str, file: str, mapped: Collection[str]) -> Table:
         ]
     if len(items) > 1 and items[0][0] == items[-1][0]:  # All on one line, which would say nothing.
         items = [(Place(f"{file}, case {n}"), item) for n, (_, item) in enumerate(items, 1)]
-    return _filled(table, items, mapped)
+    return _filled(table, items)
 
 
-def read_yaml(text: str, file: str, mapped: Collection[str]) -> Table:
+def read_yaml(text: str, file: str, targets: Targets) -> Table:
     from evalwiz.exchange.reading.yamltext import YamlReader
 
-    table, reader = Table(file), YamlReader(text, file)
+    table, reader = Table(file, targets), YamlReader(text, file, targets.keys_with_numbers())
     items: list[Any] = []
     for document in filter(None, reader.documents()):
-        if lists := _unwrapped(document, table, mapped):
+        if lists := _unwrapped(document, table):
             items += chain(*lists.values())
         else:
             items += document if isinstance(document, list) else [document]
-    return _filled(table, [(reader.place(item), item) for item in items], mapped)
+    return _filled(table, [(reader.place(item), item) for item in items])
 
 
-def _unwrapped(document: Any, table: Table, mapped: Collection[str]) -> dict[str, list[Any]]:
+def _unwrapped(document: Any, table: Table) -> dict[str, list[Any]]:
     """The lists of cases in a wrapper such as `{"tests": [...]}`; none if it is a case itself."""
-    if not isinstance(document, dict) or _is_own(document):
+    targets = table.targets
+    if not isinstance(document, dict) or _is_own(document, targets):
         return {}
-    groups = {field.group for c in _flat(document, mapped) if (field := names.recognise(c))}
-    if groups >= {"input", "expectation"}:
+    recognised = filter(None, map(targets.recognise, _flat(document, targets)))
+    if {target.group for target in recognised} >= {"input", "expectation"}:
         return {}
-    lists = dict(_lists(document))
-    chosen = {path: cases for path, cases in lists.items() if _has_prompt(cases[0], mapped)}
-    if lists and not chosen and not _has_prompt(document, mapped):
+    lists = dict(_lists(document, targets))
+    chosen = {path: cases for path, cases in lists.items() if _has_prompt(cases[0], targets)}
+    if lists and not chosen and not _has_prompt(document, targets):
         chosen = dict([max(lists.items(), key=lambda found: len(found[1]))])
     if chosen and (others := [name for name in document if name not in {p[0] for p in chosen}]):
-        table.pass_over(f"{listed(others)}, beside the list of cases")
+        table.warn_unread(f"{listed(others)}, beside the list of cases")
     return {".".join(path): cases for path, cases in chosen.items()}
 
 
-def _lists(part: Record, *parents: str) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
+def _lists(part: Record, targets: Targets, *parents: str) -> Iterator[tuple[tuple[str, ...], Any]]:
     for name, value in part.items():
-        if names.recognise(name):
+        if targets.recognise(name):
             continue
         if isinstance(value, dict):
-            yield from _lists(value, *parents, name)
+            yield from _lists(value, targets, *parents, name)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
             yield (*parents, name), value
 
 
-def _has_prompt(item: Record, mapped: Collection[str]) -> bool:
-    columns = _flat(item, mapped)
-    return any(names.recognise(c) is PROMPT or names.key(c) in mapped for c in columns)
+def _has_prompt(item: Record, targets: Targets) -> bool:
+    columns = _flat(item, targets)
+    return any(targets.recognise(c) is PROMPT or key(c) in targets.mapped for c in columns)
 
 
 def _lines_of_list(text: str, path: str) -> Iterator[int | None]:
@@ -85,48 +84,47 @@ def _lines_of_list(text: str, path: str) -> Iterator[int | None]:
     yield from repeat(None)
 
 
-def _filled(table: Table, items: list[tuple[Place, Any]], mapped: Collection[str]) -> Table:
-    if not mapped and any(_is_own(item) for _, item in items):
+def _filled(table: Table, items: list[tuple[Place, Any]]) -> Table:
+    if not table.targets.mapped and any(_is_own(item, table.targets) for _, item in items):
         table.records = items
         return table
     for place, item in items:
         if isinstance(item, dict):
-            table.rows.append((place, _flat(item, mapped)))
+            table.rows.append((place, _flat(item, table.targets)))
         else:
             table.broken.append(_NOT_A_CASE.at(place))
     return table
 
 
-def _is_own(item: Any) -> bool:
+def _is_own(item: Any, targets: Targets) -> bool:
     """Whether this is evalwiz's own record, of either kind, and not a lookalike."""
-    if not isinstance(item, dict) or not item.keys() >= {"input", "expected"}:
+    golden, layout = targets.golden, targets.behaviour
+    checks_path = layout.path(fields.CHECKS)
+    if not isinstance(item, dict) or checks_path not in item:
         return False
-    if item.keys() >= {"failure_mode", "observed"}:
+    if all(golden.path(f) in item for f in (fields.INPUT, fields.FAILURE_MODE, fields.OBSERVED)):
         return True
-    known, expected = KNOWN["behaviour"], item["expected"]
-    if not isinstance(expected, dict) or not expected:
+    checks, has_messages = item[checks_path], bool(layout.get(item, fields.MESSAGES))
+    if not isinstance(checks, dict) or not checks:
         return False
-    if "grading" in item and get(item, "input.messages"):
+    if has_messages and layout.path(fields.GRADING) in item:
         return True
-    has_prompt = isinstance(item["input"], str) or bool(get(item, "input.messages"))
-    return has_prompt and item.keys() <= known[""] and expected.keys() <= known["expected"]
+    is_known = item.keys() <= layout.known[""] and checks.keys() <= layout.known[checks_path]
+    return is_known and (has_messages or isinstance(layout.get(item, fields.INPUT), str))
 
 
-def _flat(item: Record, mapped: Collection[str], parent: str = "") -> Record:
+def _flat(item: Record, targets: Targets, parent: str = "") -> Record:
     """Open the objects that hold fields. Any other stays whole, as one column."""
     row: Record = {}
     for name, value in item.items():
         column = parent + name
-        if isinstance(value, dict) and _opens(column, mapped):
-            row |= _flat(value, mapped, f"{column}.")
+        if isinstance(value, dict) and _opens(column, targets):
+            row |= _flat(value, targets, f"{column}.")
         else:
             row[column] = value
     return row
 
 
-def _opens(column: str, mapped: Collection[str]) -> bool:
-    if not mapped:
-        return names.is_container(column)
-    key = names.key(column)
-    holds_mapped = any(other.startswith(f"{key}.") for other in mapped)
-    return holds_mapped or (names.is_container(column) and key not in mapped)
+def _opens(column: str, targets: Targets) -> bool:
+    holds_mapped = any(other.startswith(f"{key(column)}.") for other in targets.mapped)
+    return holds_mapped or (is_container(column) and key(column) not in targets.mapped)

@@ -1,14 +1,13 @@
 """Choosing a reader by the file's name."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from evalwiz.base import jsontext
 from evalwiz.base.problems import EvalwizError
+from evalwiz.exchange.columns import Targets
 from evalwiz.exchange.reading.delimited import read_delimited
 from evalwiz.exchange.reading.documents import read_json, read_yaml
 from evalwiz.exchange.reading.table import Table
-from evalwiz.store.project import short_path
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _TEXT_READERS = {
@@ -18,20 +17,19 @@ _TEXT_READERS = {
 }
 
 
-def read_table(path: Path, mapped: Collection[str] = ()) -> Table:
-    """The file's rows. `mapped` holds the keys of the column names that the person gave.
-
-    Raises EvalwizError if the file as a whole cannot be read, or no row of it can.
-    """
-    file, suffix = short_path(path), path.suffix.lower()
+def read_table(path: Path, file: str, targets: Targets) -> Table:
+    """`file` names it in messages. Raises EvalwizError if not one row can be read."""
+    suffix = path.suffix.lower()
+    if path.is_dir() or not path.exists():
+        raise EvalwizError(f"{file} is not a file. Give the path of one that holds cases.")
     if path.stat().st_size > jsontext.MAX_FILE_BYTES:
         raise EvalwizError(f"{file} is past the limit of 1 GB for an import. Split it up.")
     if suffix in _WORKBOOKS:
         from evalwiz.exchange.reading.workbook import read_workbook
 
-        table = read_workbook(path.read_bytes(), file, mapped)
+        table = read_workbook(path.read_bytes(), file, targets)
     elif suffix in _TEXT_READERS:
-        table = _TEXT_READERS[suffix](jsontext.decode(path.read_bytes(), file), file, mapped)
+        table = _TEXT_READERS[suffix](jsontext.decode(path.read_bytes(), file), file, targets)
     else:
         raise EvalwizError(
             f"The name {file} does not say its format. "

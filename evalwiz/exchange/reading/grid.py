@@ -1,10 +1,10 @@
 """Rows of cells, from a CSV file or a sheet: finding the header, and naming each cell by it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.base.text import counted, excerpt, quoted
-from evalwiz.exchange import names
+from evalwiz.exchange.columns import Targets, is_bare_expected, key
 from evalwiz.exchange.reading.table import Table
 
 Grid = Sequence[Sequence[str]]
@@ -13,34 +13,34 @@ HEADER_WITHIN = 50
 """How many rows may come before the header."""
 
 
-def known_names(row: Sequence[str], mapped: Collection[str]) -> int:
-    """How many cells are column names: usual ones, or those whose keys are in `mapped`."""
+def known_names(row: Sequence[str], targets: Targets) -> int:
+    """How many cells are column names: usual ones, or those that the person mapped."""
     short = {cell for cell in row if len(cell) < 100}
     return sum(
-        bool(names.recognise(c) or names.is_vague(c) or names.key(c) in mapped) for c in short
+        bool(targets.recognise(c) or is_bare_expected(c) or key(c) in targets.mapped) for c in short
     )
 
 
-def header_index(grid: Grid, mapped: Collection[str]) -> int | None:
+def header_index(grid: Grid, targets: Targets) -> int | None:
     """The row with the most column names, else the first that is wider than a title."""
     top = [index for index, row in enumerate(grid[:HEADER_WITHIN]) if _filled(row)]
     if not top:
         return None
-    best = max(top, key=lambda index: known_names(grid[index], mapped))
+    best = max(top, key=lambda index: known_names(grid[index], targets))
     # One name proves nothing: `query` is also a tool.
-    if known_names(grid[best], mapped) >= 2:
+    if known_names(grid[best], targets) >= 2:
         return best
     return next((index for index in top if _filled(grid[index]) >= 2), top[0])
 
 
-def add_rows(table: Table, grid: Grid, source: str, mapped: Collection[str]) -> None:
+def add_rows(table: Table, grid: Grid, source: str) -> None:
     """Add the rows below the header, numbered as a spreadsheet numbers them."""
-    if (start := header_index(grid, mapped)) is None:
+    if (start := header_index(grid, table.targets)) is None:
         return
     header = grid[start]
     columns = _columns(header, Place(source, start + 1))
     if title := " ".join(cell for row in grid[:start] for cell in row).strip():
-        table.pass_over(f"{quoted([excerpt(title, 40)])}, above the header")
+        table.warn_unread(f"{quoted([excerpt(title, 40)])}, above the header")
     numbered = enumerate(grid[start + 1 :], start + 2)
     rows = [(number, row) for number, row in numbered if any(map(str.strip, row)) and row != header]
     # Empty cells past the header are padding if all rows have them, else a sign of a stray comma.
@@ -58,13 +58,13 @@ def _columns(header: Sequence[str], place: Place) -> list[str]:
     named = enumerate(header[: last + 1], 1)
     columns = [" ".join(name.split()) or f"column {number}" for number, name in named]
     first: dict[str, int] = {}
-    problems = [
-        Problem("repeated-column", f"names columns {earlier} and {number}; rename one", name)
-        for number, name in enumerate(columns, 1)
-        if (earlier := first.setdefault(name.casefold(), number)) != number
-    ]
+    problems = []
+    for number, name in enumerate(columns, 1):
+        if (earlier := first.setdefault(name.casefold(), number)) != number:
+            message = f"names columns {earlier} and {number}; rename one"
+            problems.append(Problem("repeated-column", message, name).at(place))
     if problems:
-        raise EvalwizError("Nothing was written.", [problem.at(place) for problem in problems])
+        raise EvalwizError("Nothing was written.", problems)
     return columns
 
 

@@ -7,11 +7,13 @@ from typing import Any
 from evalwiz.base.jsontext import Record
 from evalwiz.base.paths import is_empty
 from evalwiz.base.problems import Place, Problem, warning
+from evalwiz.exchange.columns import Targets
 
 
 @dataclass
 class Table:
     file: str
+    targets: Targets
     has_cells: bool = False
     """Whether every value is a cell's text, in which lists and objects must be spelled out."""
     rows: list[tuple[Place, Record]] = field(default_factory=list)
@@ -31,6 +33,5 @@ class Table:
         values = (row.get(column) for _, row in self.rows)
         return next((value for value in values if not is_empty(value)), None)
 
-    def pass_over(self, what: str) -> None:
-        """Say that a part of the file was not read."""
+    def warn_unread(self, what: str) -> None:
         self.warnings.append(warning("not-read", f"not read: {what}").at(Place(self.file)))

@@ -1,7 +1,6 @@
 """Spreadsheets: every visible sheet that holds cases."""
 
 import io
-from collections.abc import Collection
 from datetime import date, time
 
 from python_calamine import (
@@ -15,12 +14,13 @@ from python_calamine import (
 
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import quoted
+from evalwiz.exchange.columns import Targets
 from evalwiz.exchange.reading import grid
 from evalwiz.exchange.reading.table import Table
 
 
-def read_workbook(data: bytes, file: str, mapped: Collection[str]) -> Table:
-    table = Table(file, has_cells=True)
+def read_workbook(data: bytes, file: str, targets: Targets) -> Table:
+    table = Table(file, targets, has_cells=True)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -33,19 +33,19 @@ def read_workbook(data: bytes, file: str, mapped: Collection[str]) -> Table:
 
     hidden = {sheet.name for sheet in about if sheet.visible != SheetVisibleEnum.Visible}
     visible = [name for name, cells in sheets.items() if cells and name not in hidden]
-    chosen = [name for name in visible if _has_header(sheets[name], mapped)]
+    chosen = [name for name in visible if _has_header(sheets[name], targets)]
     chosen = chosen or sorted(visible, key=lambda name: len(sheets[name]))[-1:]
     for name, cells in sheets.items():
         if name in chosen:
-            grid.add_rows(table, cells, f"{file}[{name}]" if len(sheets) > 1 else file, mapped)
+            grid.add_rows(table, cells, f"{file}[{name}]" if len(sheets) > 1 else file)
         elif cells:
             why = "is hidden" if name in hidden else "has no header of cases"
-            table.pass_over(f"the sheet {quoted([name])}, which {why}")
+            table.warn_unread(f"the sheet {quoted([name])}, which {why}")
     return table
 
 
-def _has_header(cells: grid.Grid, mapped: Collection[str]) -> bool:
-    return any(grid.known_names(row, mapped) >= 2 for row in cells[: grid.HEADER_WITHIN])
+def _has_header(cells: grid.Grid, targets: Targets) -> bool:
+    return any(grid.known_names(row, targets) >= 2 for row in cells[: grid.HEADER_WITHIN])
 
 
 def _cells(sheet: CalamineSheet) -> list[list[str]]:

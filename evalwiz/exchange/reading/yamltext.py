@@ -12,19 +12,20 @@ import yaml
 
 from evalwiz.base import jsontext
 from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.exchange.columns import key
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
-_TYPED_KEYS = ("arguments", "args", "json_schema", "max_tool_calls", "signals")
-"""Below these, 30 and "30" are different expectations, so unquoted numbers are numbers."""
+_TYPED_KEYS = ("arguments", "args", "signals")
+"""Below these and `number_keys`, 30 and "30" differ, so unquoted numbers are numbers."""
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _MOST_GROWTH = 100
 """How many times its own size a file may become through aliases."""
 
 
 class YamlReader:
-    def __init__(self, text: str, file: str) -> None:
-        self._text, self._file = text, file
+    def __init__(self, text: str, file: str, number_keys: set[str]) -> None:
+        self._text, self._file, self._number_keys = text, file, number_keys
         self._events: Iterator[Any] = yaml.parse(text, _LOADER)
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0
@@ -73,7 +74,9 @@ class YamlReader:
             if (name := event.value) in mapping:
                 self._refuse(event, f'repeats the key "{name}"; keep one of the two')
             self._size += len(name)
-            inner = typed or name in _TYPED_KEYS
+            inner = (
+                typed or name in _TYPED_KEYS or key(name).rpartition(".")[2] in self._number_keys
+            )
             mapping[name] = self._value(next(self._events), depth + 1, typed=inner)
         merged: Any = mapping.get("<<")
         bases = merged if isinstance(merged, list) else [merged]
