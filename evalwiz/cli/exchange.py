@@ -7,9 +7,9 @@ from evalwiz.base.text import counted, listed
 from evalwiz.checks import BUILT_IN
 from evalwiz.cli import common
 from evalwiz.exchange.columns import Choices, everyday_targets
+from evalwiz.exchange.converter import reading_warnings
 from evalwiz.exchange.mapping import ColumnMapping, mapping_problems, propose_mapping
 from evalwiz.exchange.reading.table import Table
-from evalwiz.exchange.warnings import reading_warnings
 from evalwiz.model.check import Registry
 from evalwiz.report import mapping as view
 from evalwiz.report.console import say, say_problems
@@ -56,14 +56,14 @@ def import_cases(
     project = common.current_project()
     options = Options(to, allow_secrets=allow_secrets, dry_run=dry_run, skip_invalid=skip_invalid)
     table, chosen = importing.read_file(project, file, pairs, options)
-    mapping = _approved(table, chosen, yes, dry_run, as_json)
+    mapping = _agreed(table, chosen, yes, dry_run, as_json)
     result = importing.add_rows(project, table, mapping.choices, options)
     if as_json:  # Otherwise these were shown with the mapping.
         result.warnings.extend(reading_warnings(table, mapping.choices))
     common.exit_with(common.finish_adding(result, as_json=as_json, mapping=view.as_json(mapping)))
 
 
-def _approved(
+def _agreed(
     table: Table, chosen: Choices, yes: bool, dry_run: bool, as_json: bool
 ) -> ColumnMapping:
     """The mapping, once a person or a flag has approved it."""
@@ -108,12 +108,10 @@ def export(form: str, output: str | None) -> None:
     result = exporting.export(common.current_project(), form, None if output == "-" else output)
     if result.paths:
         for path in result.paths.values():
-            verb = (
-                ("✓ Wrote ", "bold green")
-                if path in result.written
-                else ("Left as it was: ", "bold")
-            )
-            say(verb, short_path(path), hang=2)
+            if path in result.written:
+                say(("✓ Wrote ", "bold green"), short_path(path), hang=2)
+            else:
+                say(("Left as it was: ", "bold"), short_path(path), hang=2)
         say(result.usage.format(path=short_path(next(iter(result.paths.values())))))
     elif len(result.files) > 1:
         files = " and ".join(result.files)

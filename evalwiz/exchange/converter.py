@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -9,15 +10,20 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.paths import get, is_empty, put
 from evalwiz.base.problems import Place, Problem, warning
 from evalwiz.base.spelling import usual_form
-from evalwiz.base.text import listed
+from evalwiz.base.text import listed, quoted
 from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.checks.calls import TOOLS_NOT_CALLED
 from evalwiz.exchange import columns, values
-from evalwiz.exchange.columns import HISTORY, PROMPT, REST, TAGS, TOOLS, Choices, Target
+from evalwiz.exchange.columns import HISTORY, PROMPT, REST, RUBRIC, TAGS, TOOLS, Choices, Target
 from evalwiz.exchange.mapping import KEPT, is_export
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model import fields
+from evalwiz.model.check import TEXTS
 from evalwiz.model.layout import Layout
 from evalwiz.model.vocabulary import CASE_ID, KEBAB_CASE, MAX_ID
+
+_SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!")
+_LIKE_A_LIST = re.compile(r"[;|]|, |[^\W\d],\w")
 
 
 class RecordBuilder:
@@ -46,7 +52,7 @@ class RecordBuilder:
         layout = self.layout
         if self.given.get(TAGS) == [] and _has_path(record, TAGS.path(layout)):
             del self.given[TAGS]  # An export's null says that the case has no list of tags.
-        if columns.RUBRIC in self.given and layout.has(fields.GRADING):
+        if RUBRIC in self.given and layout.has(fields.GRADING):
             record.pop(layout.path(fields.GRADING), None)  # A rubric decides it anew.
         for target, value in self.given.items():
             if path := target.path(layout):
@@ -147,6 +153,38 @@ class Converter:
             if field is target.part:
                 return str(self._usual_form(word, tuple(words))) not in words
         return False
+
+
+def reading_warnings(table: Table, choices: Choices) -> Iterator[Problem]:
+    """What was not read; then a warning for each column and cause, at its first row."""
+    yield from table.warnings
+    if is_export(table, choices):
+        return
+    for column, target in choices.items():
+        if target is None or target.group not in ("input", "expectation"):
+            continue
+        first: dict[str, Problem] = {}
+        for place, row in table.rows:
+            text = row.get(column)
+            cause = isinstance(text, str) and _misreading(text, target, table.has_cells)
+            if cause and cause not in first:
+                message = f"{quoted([row[column]])} {cause}"
+                first[cause] = warning("as-typed", message, column).at(place)
+        yield from first.values()
+
+
+def _misreading(text: str, target: Target, is_cell: bool) -> str | None:
+    if text in _SHEET_ERRORS:
+        return "is taken as text; if a formula gave it, mend that first"
+    if (target.shape is TEXTS or target is RUBRIC) and text.lower() in values.PLACEHOLDERS:
+        return "is taken as text; if it stands for nothing, leave the cell empty"
+    if target is TOOLS and text.lower() == "none":
+        return f"counts as not given; to forbid every tool, put * under {TOOLS_NOT_CALLED.key}"
+    may_be_list = target.shape is TEXTS and _LIKE_A_LIST.search(text)
+    if may_be_list and values.read(text, target.shape, is_cell=is_cell) == [text]:
+        each_line = "put each on a line of its own, or " if is_cell else ""
+        return f'is one substring; for several, {each_line}write ["a", "b"]'
+    return None
 
 
 def _has_path(record: Record, path: str) -> bool:

@@ -8,10 +8,9 @@ from evalwiz.base.masking import mask
 from evalwiz.base.paths import get, is_empty
 from evalwiz.base.text import counted, excerpt, listed, quoted
 from evalwiz.exchange.columns import PROMPT, Targets
-from evalwiz.exchange.converter import Converter
+from evalwiz.exchange.converter import Converter, reading_warnings
 from evalwiz.exchange.mapping import KEPT, UNUSED, ColumnMapping
 from evalwiz.exchange.reading.table import Table
-from evalwiz.exchange.warnings import reading_warnings
 from evalwiz.model.layout import kind_of, prompt_of
 from evalwiz.report.console import say, say_problems
 

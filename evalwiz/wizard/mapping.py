@@ -87,11 +87,10 @@ def _ask_correction(ask: Ask, table: Table, mapping: ColumnMapping) -> Choices:
         default = _as_option(mapping.missing or (None if now is REST else now)).value
         name, hint = excerpt(column), _example(table, column)
         try:
-            target = targets.get(
-                ask(Select(name, f"Import {name} as what?", options, default, hint))
-            )
+            answer = ask(Select(name, f"Import {name} as what?", options, default, hint))
         except Back:
             continue
+        target = targets.get(answer)
         if target is None or target.is_text_list:
             return {column: target}
         displaced = [c for c, other in mapping.choices.items() if other is target]

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from evalwiz.base.problems import EvalwizError, errors
 from evalwiz.exchange.columns import Choices, Targets, key
-from evalwiz.exchange.converter import Converter
+from evalwiz.exchange.converter import Converter, reading_warnings
 from evalwiz.exchange.mapping import by_column, mapping_problems, parse_choices, propose_mapping
 from evalwiz.exchange.reading.files import read_table
 from evalwiz.exchange.reading.table import Table
-from evalwiz.exchange.warnings import reading_warnings
 from evalwiz.store.project import Project, short_path
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options

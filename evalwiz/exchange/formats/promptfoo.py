@@ -28,7 +28,6 @@ _ONE_PER_ITEM = {
     OUTPUT_CONTAINS: "icontains",
     OUTPUT_NOT_CONTAINS: "not-icontains",
 }
-_GRADED = (*_ONE_PER_ITEM, TOOL_ARGS, MAX_TOOL_CALLS, JSON_SCHEMA)
 # The first character of whatever would start a Nunjucks tag, end a comment, or load something.
 _ALIVE = re.compile(r"\{(?=[{%#])|#(?=\})|\A(f(?=ile://)|p(?=ackage:))")
 
@@ -42,7 +41,7 @@ def write(cases: list[Case]) -> Export:
 
 
 def _test(case: Case, export: Export) -> Record:
-    export.lose_all_but(_GRADED, case)
+    export.lose_all_but([*_ONE_PER_ITEM, TOOL_ARGS, MAX_TOOL_CALLS, JSON_SCHEMA], case)
     names = [call["name"] for call in TOOL_ARGS.of(case.checks) or ()]
     if len(set(names)) < len(names):
         export.lose(f"{TOOL_ARGS.key} is looser: one call can match several entries", case)

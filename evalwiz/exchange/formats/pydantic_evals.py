@@ -27,9 +27,8 @@ def write(cases: list[Case]) -> Export:
 def _case(case: Case, export: Export) -> Record:
     export.lose_all_but(_GRADED, case)
     if TOOL_ARGS.of(case.checks):
-        export.lose(
-            f"{TOOL_ARGS.key} is stricter: calls count in order, nested objects in full", case
-        )
+        how = "calls count in order, nested objects in full"
+        export.lose(f"{TOOL_ARGS.key} is stricter: {how}", case)
     return {
         "name": case.id,
         "inputs": {"messages": case.messages},

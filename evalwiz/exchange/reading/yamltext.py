@@ -74,9 +74,7 @@ class YamlReader:
             if (name := event.value) in mapping:
                 self._refuse(event, f'repeats the key "{name}"; keep one of the two')
             self._size += len(name)
-            inner = (
-                typed or name in _TYPED_KEYS or key(name).rpartition(".")[2] in self._number_keys
-            )
+            inner = typed or name in _TYPED_KEYS or key(name).split(".")[-1] in self._number_keys
             mapping[name] = self._value(next(self._events), depth + 1, typed=inner)
         merged: Any = mapping.get("<<")
         bases = merged if isinstance(merged, list) else [merged]
