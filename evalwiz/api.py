@@ -4,8 +4,9 @@
 """
 
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.collector import collector_paused
 from evalwiz.base.problems import NOWHERE, EvalwizError
@@ -14,12 +15,18 @@ from evalwiz.model.case import Case
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import Project
 from evalwiz.store.suite import required_cases
-from evalwiz.workflows import gate
+from evalwiz.workflows import edit, gate, init, lint, run, run_setup, stats, suggest
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
+from evalwiz.workflows.capture import flow
 from evalwiz.workflows.gate import GateReport
+from evalwiz.workflows.selection import Selection
 
-Directory = str | os.PathLike[str] | None
+if TYPE_CHECKING:
+    from evalwiz.exchange.formats.export import Export
+
+File = str | os.PathLike[str]
+Directory = File | None
 
 
 @collector_paused()
@@ -37,15 +44,14 @@ def add_case(
     allow_secrets: bool = False,
 ) -> Added:
     """Add a record, as `evalwiz add` does one on stdin."""
-    added = add(
-        Project.find(directory),
-        [(NOWHERE, dict(record))],
-        Options(to=to, allow_secrets=allow_secrets),
-    )
+    options = Options(to=to, allow_secrets=allow_secrets)
+    return _in_baseline(add(Project.find(directory), [(NOWHERE, dict(record))], options))
+
+
+def _in_baseline(added: Added) -> Added:
     if error := added.gate_error:
-        raise EvalwizError(
-            f"{error.message} The case is stored, but not in the baseline.", error.problems
-        )
+        message = f"{error.message} The case is stored, but not in the baseline."
+        raise EvalwizError(message, error.problems)
     return added
 
 
@@ -60,8 +66,106 @@ def run_gate(
 ) -> GateReport:
     """Score the recorded outputs against the baseline, as `evalwiz gate` does."""
     project = Project.find(directory)
-    if not judge:
-        return gate.gate(project, strict=strict)
-    from evalwiz.judge.judge import Judge
+    return gate.gate(project, strict=strict, judge=gate.chosen_judge(project, judge))
 
-    return gate.gate(project, strict=strict, judge=Judge(project))
+
+def run_agent(
+    directory: Directory = None,
+    *,
+    agent: str | None = None,
+    ids: Sequence[str] = (),
+    jobs: int = run_setup.JOBS,
+    timeout: float = run_setup.TIMEOUT,
+    repeat: int = 1,
+    include_unsafe: bool = False,
+    strict: bool = False,
+    judge: bool = False,
+) -> GateReport:
+    """Record the agent's outputs and gate them, as `evalwiz run` does."""
+    project, selection = Project.find(directory), Selection(tuple(ids))
+    plan, command, its_judge = run_setup.set_up(
+        project, selection, agent, timeout, lambda unsafe: include_unsafe, judge=judge
+    )
+    return run.run(plan, command, jobs=jobs, repeat=repeat, strict=strict, judge=its_judge)
+
+
+def accept_baseline(
+    directory: Directory = None, *, lower: Sequence[str] = (), judge: bool = False
+) -> gate.Accepted:
+    """Add new cases and raise scores. Only the cases in `lower` can lose a score."""
+    project = Project.find(directory)
+    return gate.accept(project, lower=lower, judge=gate.chosen_judge(project, judge))
+
+
+def capture_trace(
+    source: File,
+    directory: Directory = None,
+    *,
+    labels: Mapping[str, Any] | None = None,
+    pick: int | None = None,
+    anyway: bool = False,
+    as_case: bool = False,
+) -> flow.Captured:
+    """Queue the failures in a file or a folder or, with labels, make one of them a case."""
+    project, choice = Project.find(directory), flow.Choice(pick, anyway, as_case)
+    found = flow.read(project, os.fspath(source), choice)
+    given = [] if labels is None else [(NOWHERE, dict(labels))]
+    captured = flow.capture(project, found, given, Options(kind=choice.kind))
+    if captured.added:
+        _in_baseline(captured.added)
+    return captured
+
+
+def edit_case(case_id: str, record: Mapping[str, Any], directory: Directory = None) -> bool:
+    """Replace a case, as `evalwiz edit` does from stdin. False if that changes nothing."""
+    project = Project.find(directory)
+    old = edit.locate(project, case_id)
+    return edit.edit_keeping_filing(project, old, dict(record), Options()) is not None
+
+
+def remove_case(case_id: str, directory: Directory = None) -> list[Path]:
+    """Remove the case with this whole id, and give the files that changed."""
+    project = Project.find(directory)
+    case_id, _ = edit.removable(project, case_id, whole=True)
+    return edit.remove(project, case_id)
+
+
+def lint_suite(directory: Directory = None, *, fix: bool = False) -> lint.Linted:
+    """Every problem in the suite, after the repairs if `fix` is given."""
+    return lint.lint(Project.find(directory), fix=fix)
+
+
+def suite_stats(directory: Directory = None) -> stats.Stats:
+    """What the suite covers, and what to write next."""
+    return stats.stats(Project.find(directory))
+
+
+def suggest_case(prompt: str, directory: Directory = None) -> dict[str, Any]:
+    """What the interview would suggest for a prompt."""
+    return suggest.suggester(Project.find(directory))(prompt)
+
+
+def init_folder(directory: Directory = None, *, tools: File | None = None) -> init.Initialised:
+    """Set up the evals folder. No case or setting is overwritten."""
+    return init.folder(Project.find(directory), Path(tools) if tools else None)
+
+
+def init_example(directory: Directory = None) -> init.Initialised:
+    """Write the made-up example: tools, cases and an agent."""
+    return init.example(Project.find(directory))
+
+
+def import_cases(
+    file: File, directory: Directory = None, *, columns: Mapping[str, str] | None = None
+) -> Added:
+    """Add a file's cases, as `evalwiz import --yes` does. `columns` is its `--map`."""
+    from evalwiz.workflows.importing import import_file
+
+    return _in_baseline(import_file(Project.find(directory), Path(file), columns or {}, Options()))
+
+
+def export_cases(to: str, directory: Directory = None, *, output: File | None = None) -> "Export":
+    """All the cases in the format `to`. They are written only if `output` is given."""
+    from evalwiz.workflows.exporting import export
+
+    return export(Project.find(directory), to, os.fspath(output) if output else None)

@@ -1,4 +1,1 @@
-"""The command line. A command parses, calls one workflow, and renders.
-
-Each imports what it needs when it runs, so `--help` and the first question come at once.
-"""
+"""The command line. A command parses, asks, calls one workflow, and renders."""

@@ -89,11 +89,10 @@ def add(
 
     # Each way in imports only its own half, so that the first question comes at once.
     if not yes and common.can_ask():
-        from evalwiz.wizard.asking import terminal_asker
         from evalwiz.wizard.session import interviews
 
         start = _with_flags(start, layout, flags)
-        results = interviews(project, terminal_asker(), layout, start, options)
+        results = interviews(project, common.asker(), layout, start, options)
         common.exit_with(common.finish_interviews(results))
 
     from evalwiz.workflows.add import appender

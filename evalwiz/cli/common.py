@@ -2,55 +2,47 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from evalwiz.base import jsontext
+from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.cli.main import directory_option as directory_option
+from evalwiz.cli.main import example as example
+from evalwiz.cli.main import remember
+from evalwiz.store.project import Project
+from evalwiz.store.stored import read_stored
+
 if TYPE_CHECKING:
-    from evalwiz.base.problems import Place
-    from evalwiz.store.project import Project
+    from evalwiz.wizard.questions import Ask
     from evalwiz.workflows.add.appender import Added
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-
-def _remember(context: click.Context, option: click.Parameter, value: Any) -> Any:
-    if value:
-        context.meta[str(option.name)] = value
-    return value
-
-
-directory_option = click.option(
-    "--dir",
-    "directory",
-    metavar="FOLDER",
-    expose_value=False,
-    callback=_remember,
-    help="The evals folder. By default, the nearest evals/.",
-)
 json_option = click.option(
     "--json",
     "as_json",
     is_flag=True,
     is_eager=True,
-    callback=_remember,
+    callback=remember,
     help="Ask nothing, and print one JSON object.",
 )
 secrets_option = click.option("--allow-secrets", is_flag=True, help="Store made-up credentials.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check and show, but write nothing.")
-tag_filter = click.option(
-    "--tag", "tags", metavar="NAME", multiple=True, help="Only cases with this tag."
-)
-category_filter = click.option(
-    "--category",
-    "categories",
-    metavar="NAME",
-    multiple=True,
-    help="Only this category or failure mode.",
-)
 to_option = click.option("--to", metavar="FILE", help="Which case file to add to.")
+
+
+def repeatable(flag: str, name: str, about: str, **details: Any) -> Callable[[Command], Command]:
+    details.setdefault("metavar", "NAME")
+    return click.option(flag, name, multiple=True, help=about, **details)
+
+
+tag_filter = repeatable("--tag", "tags", "Only cases with this tag.")
+category_filter = repeatable("--category", "categories", "Only this category or failure mode.")
 
 
 def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -67,29 +59,27 @@ def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
 adding_options = options(to_option, dry_run_option, secrets_option, json_option, directory_option)
 
 
-def example(*commands: str) -> str:
-    """The end of a command's help."""
-    return "\b\nExample:\n" + "\n".join(f"  {command}" for command in commands)
+def command(*examples: str, has_json: bool = True, **details: Any) -> Callable[..., click.Command]:
+    """A command whose help ends with examples, and whose last options are --json and --dir."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        made: click.Command = click.command(epilog=example(*examples), **details)(function)
+        return directory_option(json_option(made) if has_json else made)
+
+    return decorate
 
 
 def current_project(context: click.Context | None = None) -> Project:
-    from evalwiz.store.project import Project
-
-    return Project.find((context or click.get_current_context()).meta.get("directory"))
+    return Project.find((context or click.get_current_context()).meta.get("dir"))
 
 
 def complete_id(context: click.Context, parameter: click.Parameter, part: str) -> list[str]:
     """The shell's completions for a case id."""
-    from evalwiz.base.problems import EvalwizError
-    from evalwiz.store.stored import read_stored
-
     try:
         ids = [str(record.get("id", "")) for _, record in read_stored(current_project(context))]
     except EvalwizError:
         return []
-    safe = [
-        id for id in ids if id.isascii() and id.translate(str.maketrans("", "", "._-")).isalnum()
-    ]
+    safe = [id for id in ids if re.fullmatch(r"[._-]*[A-Za-z0-9][A-Za-z0-9._-]*", id)]
     return [id for id in safe if id.startswith(part)] or [id for id in safe if part in id]
 
 
@@ -102,11 +92,20 @@ def can_ask() -> bool:
     return not wants_json and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
+def asker() -> Ask:
+    from evalwiz.wizard.asking import terminal_asker
+
+    return terminal_asker()
+
+
+def confirm(name: str, message: str, *, yes: str, no: str) -> bool:
+    from evalwiz.wizard import asking
+
+    return asking.confirm(asker(), name, message, yes=yes, no=no)
+
+
 def piped_records() -> list[tuple[Place, Any]]:
     """The JSON records on stdin; none if it is a terminal, closed or empty."""
-    from evalwiz.base import jsontext
-    from evalwiz.base.problems import EvalwizError, Problem
-
     if not sys.stdin or sys.stdin.isatty():
         return []
     data = sys.stdin.buffer.read(jsontext.MAX_FILE_BYTES + 1)
@@ -121,23 +120,14 @@ def piped_records() -> list[tuple[Place, Any]]:
 
 def finish_adding(result: Added, *, as_json: bool, previewed: bool = False, **more: Any) -> int:
     """Report what was added, with `more` keys if as JSON, and give the exit code."""
-    from evalwiz.report import added
-    from evalwiz.report.console import say_json, say_problems
+    from evalwiz.report import added  # It needs pydantic.
 
     if as_json:
-        say_problems(result.warnings)
-        say_json(more | added.as_json(result))
+        added.show_json(result, more)
     else:
         added.show(result, previewed=previewed, has_agent=bool(current_project().settings.agent))
     if result.gate_error:
-        from evalwiz.report.console import say
-        from evalwiz.report.failure import show_failure
-
-        show_failure(result.gate_error)
-        say(
-            "The case is stored, but not in the baseline. Once that is put right: evalwiz accept",
-            err=True,
-        )
+        added.show_gate_error(result.gate_error)
         return 2
     return result.gate.exit_code if result.gate else 0
 
@@ -145,11 +135,6 @@ def finish_adding(result: Added, *, as_json: bool, previewed: bool = False, **mo
 def finish_interviews(results: Iterable[Added]) -> int:
     """Report each interview's case as it is saved, and give the worst exit code."""
     return max((finish_adding(one, as_json=False, previewed=True) for one in results), default=0)
-
-
-def on_failure_json(**keys: Any) -> None:
-    """Keys for `--json` to print even if the command then cannot proceed."""
-    click.get_current_context().meta["failure_json"] = keys
 
 
 def exit_with(code: int) -> NoReturn:

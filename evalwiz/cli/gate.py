@@ -1,19 +1,18 @@
 """`evalwiz gate` and `evalwiz accept`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 
 from evalwiz.cli import common
-
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge
-    from evalwiz.store.project import Project
-    from evalwiz.workflows.gate import GateReport
+from evalwiz.report import ci
+from evalwiz.report import gate as view
+from evalwiz.report.failure import explained
+from evalwiz.store.project import Project
+from evalwiz.workflows import gate as workflow
 
 _REPORT_FILE = click.Path(dir_okay=False)
 
@@ -28,8 +27,6 @@ gate_options = common.options(
     judge_options,
     click.option("--junit", type=_REPORT_FILE, help="Write a JUnit XML report."),
     click.option("--markdown", type=_REPORT_FILE, help="Write a Markdown report."),
-    common.json_option,
-    common.directory_option,
 )
 
 
@@ -46,8 +43,6 @@ class Gating(NamedTuple):
     @contextmanager
     def reporting(self) -> Iterator[Project]:
         """Gives the project. If the work stops short, the report files say why."""
-        from pathlib import Path
-
         names = [Path(name) for name in (self.junit, self.markdown) if name]
         may_write = all(name.suffix in (".xml", ".md") for name in names)
         try:
@@ -57,39 +52,20 @@ class Gating(NamedTuple):
                     may_write = False
                     raise click.UsageError(f"{name} is one of this project's files; give another.")
             may_write = True
+            _check_model(self.judge, self.model)
             yield project
         except BaseException as error:
             if names and may_write:
-                self._write_failure(error)
+                ci.write_failure(_cause(error), junit=self.junit, markdown=self.markdown)
             raise
 
-    def _write_failure(self, error: BaseException) -> None:
-        from evalwiz.report import ci
-        from evalwiz.report.failure import explained
-
-        if isinstance(error, KeyboardInterrupt | click.Abort):
-            cause = "Cancelled."
-        else:
-            cause = error.message if isinstance(error, click.UsageError) else str(explained(error))
-        ci.write_failure(cause, junit=self.junit, markdown=self.markdown)
-
-    def finish(self, report: GateReport) -> None:
-        from evalwiz.report import gate as view
-        from evalwiz.report.console import say_json
-
-        if self.junit or self.markdown:
-            from evalwiz.report import ci
-
-            ci.write(report, junit=self.junit, markdown=self.markdown)
-        if self.as_json:
-            view.show_warnings(report)
-            say_json(view.as_json(report))
-        else:
-            view.show(report)
+    def finish(self, report: workflow.GateReport) -> None:
+        ci.write(report, junit=self.junit, markdown=self.markdown)
+        view.show(report, as_json=self.as_json)
         common.exit_with(report.exit_code)
 
 
-@click.command(epilog=common.example("evalwiz gate --strict --junit report.xml"))
+@common.command("evalwiz gate --strict --junit report.xml")
 @gate_options
 def gate(**flags: Any) -> None:
     """Fail if a case that passed no longer does.
@@ -97,23 +73,19 @@ def gate(**flags: Any) -> None:
     This scores the recorded outputs against the baseline. To see a change to the agent, use
     `evalwiz run`, which records fresh ones first.
     """
-    from evalwiz.workflows import gate as workflow
-
     gating = Gating(**flags)
     with gating.reporting() as project:
-        judge = chosen_judge(project, gating.judge, gating.model)
+        judge = workflow.chosen_judge(project, gating.judge, gating.model)
         report = workflow.gate(project, strict=gating.strict, judge=judge)
     gating.finish(report)
 
 
-@click.command(
-    epilog=common.example(
-        "evalwiz accept", 'evalwiz accept refusal-delete-001 --reason "Deleting is allowed now"'
-    )
+@common.command(
+    "evalwiz accept", 'evalwiz accept refusal-delete-001 --reason "Deleting is allowed now"'
 )
 @click.argument("ids", nargs=-1, shell_complete=common.complete_id)
 @click.option("--reason", help="Why the named cases may score lower. Needed with ids.")
-@common.options(judge_options, common.json_option, common.directory_option)
+@judge_options
 def accept(
     ids: tuple[str, ...], reason: str | None, judge: bool, model: str | None, as_json: bool
 ) -> None:
@@ -122,35 +94,25 @@ def accept(
     New cases are added and scores are raised. A score is lowered only for the cases that you name,
     with a reason.
     """
-    from evalwiz.report import gate as view
-    from evalwiz.report.console import say_json
-    from evalwiz.workflows import gate as workflow
-
     if bool(ids) != bool(reason and reason.strip()):
         raise click.UsageError(
             'Lowering a score takes both the ids and a reason: accept ID... --reason "why". '
             "To add new cases and raise scores, give neither."
         )
     project = common.current_project()
-    accepted = workflow.accept(project, lower=ids, judge=chosen_judge(project, judge, model))
-    if as_json:
-        changes = {"added": accepted.added, "raised": accepted.raised, "lowered": accepted.lowered}
-        message = (
-            view.commit_message(accepted, reason)
-            if reason and (accepted.lowered or accepted.changed)
-            else None
-        )
-        say_json(view.as_json(accepted.report) | changes | {"commit_message": message})
-    else:
-        view.show_accepted(accepted, reason)
+    _check_model(judge, model)
+    its_judge = workflow.chosen_judge(project, judge, model)
+    accepted = workflow.accept(project, lower=ids, judge=its_judge)
+    view.show_accepted(accepted, reason, as_json=as_json)
     common.exit_with(accepted.report.exit_code)
 
 
-def chosen_judge(project: Project, wanted: bool, model: str | None) -> Judge | None:
-    if not wanted:
-        if model:
-            raise click.UsageError("--model names the judge's model; add --judge.")
-        return None
-    from evalwiz.judge.judge import Judge
+def _check_model(judge: bool, model: str | None) -> None:
+    if model and not judge:
+        raise click.UsageError("--model names the judge's model; add --judge.")
 
-    return Judge(project, model)
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt | click.Abort):
+        return "Cancelled."
+    return error.message if isinstance(error, click.UsageError) else str(explained(error))

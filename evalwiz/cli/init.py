@@ -1,38 +1,34 @@
 """`evalwiz init` and `evalwiz schema`."""
 
+import json
+from pathlib import Path
+
 import click
 
+from evalwiz.base.text import listed
 from evalwiz.cli import common
+from evalwiz.model.validation import json_schema
+from evalwiz.report.console import say, say_problems
+from evalwiz.store.project import short_path
+from evalwiz.workflows import init as workflow
 
 
-@click.command(
-    epilog=common.example("evalwiz init --tools tools-list.json", "evalwiz init --example")
-)
+@common.command("evalwiz init --tools tools-list.json", "evalwiz init --example", has_json=False)
 @click.option(
     "--tools",
-    type=click.Path(exists=True, dir_okay=False),
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The agent's tools: names, an MCP, OpenAI or Anthropic list, or a trace that has them.",
 )
 @click.option("--example", is_flag=True, help="Write a made-up example: tools, cases and an agent.")
-@common.directory_option
-def init(tools: str | None, example: bool) -> None:
+def init(tools: Path | None, example: bool) -> None:
     """Set up the evals folder.
 
     This is optional: `evalwiz add` works without it. No case or setting is ever overwritten.
     """
-    from pathlib import Path
-
-    from evalwiz.base.text import listed
-    from evalwiz.report.console import say, say_problems
-    from evalwiz.store.project import short_path
-    from evalwiz.workflows import init
-
     if tools and example:
         raise click.UsageError("The example has its own tools; give --tools or --example.")
     project = common.current_project()
-    done = (
-        init.example(project) if example else init.folder(project, Path(tools) if tools else None)
-    )
+    done = workflow.example(project) if example else workflow.folder(project, tools)
     say_problems(done.warnings)
     if done.written:
         names = dict.fromkeys(path.relative_to(project.root).parts[0] for path in done.written)
@@ -46,17 +42,12 @@ def init(tools: str | None, example: bool) -> None:
     say(("Next: ", "bold"), ("evalwiz add", "cyan"), ", or evalwiz run" if example else "")
 
 
-@click.command(epilog=common.example("evalwiz schema case > case-schema.json"))
+@common.command("evalwiz schema case > case-schema.json", has_json=False)
 @click.argument(
     "record", type=click.Choice(["case", "golden", "output"], case_sensitive=False), default="case"
 )
-@common.directory_option
 def schema(record: str) -> None:
     """Print the JSON Schema of a record."""
-    import json
-
-    from evalwiz.model.validation import json_schema
-
     project = common.current_project()
     layouts = {"case": project.behaviour, "golden": project.golden, "output": None}
     click.echo(json.dumps(json_schema(layouts[record]), indent=2))

@@ -4,36 +4,53 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
-from evalwiz.cli import add, browse, change, exchange, gate, init, lint, run, suggest, trace
-from evalwiz.cli.common import directory_option, example
-
 _COMMANDS = [
-    add.add,
-    trace.trace,
-    run.run,
-    gate.gate,
-    gate.accept,
-    browse.list_cases,
-    browse.show,
-    change.edit,
-    change.remove,
-    lint.lint,
-    browse.stats,
-    suggest.suggest,
-    exchange.import_cases,
-    exchange.export,
-    init.init,
-    init.schema,
+    ("add", "add:add", "Add a case: by interview, by flags, or as JSON on stdin."),
+    ("trace", "trace:trace", "Turn the failure in a trace into a case."),
+    ("run", "run:run", "Run the agent, record its outputs, and gate."),
+    ("gate", "gate:gate", "Fail if a case that passed no longer does."),
+    ("accept", "gate:accept", "Record today's scores in the baseline."),
+    ("list", "browse:list_cases", "List the cases, or those that hold TEXT."),
+    ("show", "browse:show", "Show a case, its output and each check's result."),
+    ("edit", "change:edit", "Change a case, in the preview or from stdin."),
+    ("remove", "change:remove", "Remove a case, its output and its baseline entry."),
+    ("lint", "lint:lint", "Find every problem in the suite."),
+    ("stats", "browse:stats", "Chart the suite, and say what to write next."),
+    ("suggest", "suggest:suggest", "Show what the interview would suggest for a prompt."),
+    (
+        "import",
+        "exchange:import_cases",
+        "Add cases from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.",
+    ),
+    ("export", "exchange:export", "Write all the cases for a spreadsheet or another runner."),
+    ("init", "init:init", "Set up the evals folder."),
+    ("schema", "init:schema", "Print the JSON Schema of a record."),
 ]
+"""Each command's name, its module and function, and its summary."""
+
+
+class _StandIn(click.Command):
+    """Enough of a command to list it and to complete its name, without importing it."""
+
+    def __init__(self, name: str, location: str, summary: str) -> None:
+        super().__init__(name, help=summary)
+        self.module, self.function = location.split(":")
 
 
 class _Evalwiz(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if isinstance(command, _StandIn):
+            command = getattr(import_module(f"evalwiz.cli.{command.module}"), command.function)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         """Exit code 1 is kept for findings, so no failure may reach click, which would use it."""
@@ -45,12 +62,9 @@ class _Evalwiz(click.Group):
         except click.exceptions.Exit:
             raise
         except click.UsageError as error:
-            from evalwiz.base.masking import mask
-            from evalwiz.report.console import say_json
+            from evalwiz.report.failure import usage_message
 
-            message = mask(error.format_message())
-            if "as_json" in ctx.meta:
-                say_json({"error": message, "findings": []})
+            message = usage_message(error.format_message(), as_json="as_json" in ctx.meta)
             raise click.UsageError(message, error.ctx) from None
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -67,9 +81,30 @@ class _Evalwiz(click.Group):
             ctx.exit(2)
 
 
+def remember(context: click.Context, option: click.Parameter, value: Any) -> Any:
+    """Keep an option's value where the group and every step of a command can see it."""
+    if value:
+        context.meta[str(option.name)] = value
+    return value
+
+
+directory_option = click.option(
+    "--dir",
+    metavar="FOLDER",
+    expose_value=False,
+    callback=remember,
+    help="The evals folder. By default, the nearest evals/.",
+)
+
+
+def example(*commands: str) -> str:
+    """The end of a command's help."""
+    return "\b\nExample:\n" + "\n".join(f"  {command}" for command in commands)
+
+
 @click.group(
     cls=_Evalwiz,
-    commands=_COMMANDS,
+    commands=[_StandIn(*row) for row in _COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=example('evalwiz add "What\'s my checking balance?"'),
 )
@@ -86,9 +121,8 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Under an ASCII locale, Python leaves the bytes of UTF-8 arguments undecoded.
-    arguments = [
-        a.encode(errors="surrogateescape").decode(errors="surrogateescape") for a in sys.argv[1:]
-    ]
+    raw = [word.encode(errors="surrogateescape") for word in sys.argv[1:]]
+    arguments = [word.decode(errors="surrogateescape") for word in raw]
     try:
         cli.main(arguments, prog_name="evalwiz")
     finally:

@@ -1,16 +1,24 @@
 """`evalwiz trace`."""
 
+import shlex
+from typing import Any
+
 import click
 
 from evalwiz.cli import common
+from evalwiz.report import traces as view
+from evalwiz.report.console import say_json
+from evalwiz.report.progress import progress
+from evalwiz.store.project import Project
+from evalwiz.workflows.add.options import Options
+from evalwiz.workflows.capture import flow, queueing
+from evalwiz.workflows.capture.mining import Found
 
 
-@click.command(
-    epilog=common.example(
-        "evalwiz trace session.jsonl",
-        "evalwiz trace session.jsonl < labels.json",
-        "evalwiz trace logs/",
-    )
+@common.command(
+    "evalwiz trace session.jsonl",
+    "evalwiz trace session.jsonl < labels.json",
+    "evalwiz trace logs/",
 )
 @click.argument("source", metavar="[FILE|FOLDER|ID]", required=False, type=click.Path())
 @click.option(
@@ -20,39 +28,61 @@ from evalwiz.cli import common
     "--anyway", is_flag=True, help="Capture the last turn, though nothing raised an error."
 )
 @click.option("--as-case", is_flag=True, help="Make a behaviour case, not a golden one.")
-@common.options(
-    common.to_option, common.secrets_option, common.json_option, common.directory_option
-)
+@common.options(common.to_option, common.secrets_option)
 def trace(
-    source: str | None,
-    pick: int | None,
-    anyway: bool,
-    as_case: bool,
-    to: str | None,
-    allow_secrets: bool,
-    as_json: bool,
+    source: str | None, to: str | None, allow_secrets: bool, as_json: bool, **flags: Any
 ) -> None:
     """Turn the failure in a trace into a case.
 
     A file's failure is queued as a candidate, and completed by interview or by labels on stdin. A
     folder is mined for all its failures. With no argument, work through the queue.
     """
-    from evalwiz.cli.tracing import Tracing
-    from evalwiz.workflows.add.options import Options
-    from evalwiz.workflows.capture import mining, queueing
-    from evalwiz.workflows.capture.labels import Labelling
-
-    project = common.current_project()
-    options = Options(to=to, kind="behaviour" if as_case else "golden", allow_secrets=allow_secrets)
-    tracing = Tracing(project, options, as_json)
+    project, choice = common.current_project(), flow.Choice(**flags)
+    options = Options(to, choice.kind, allow_secrets)
     if source is None:
-        code = tracing.queue()
-    elif queued := next((c for c in queueing.waiting(project) if c.id == source), None):
-        code = tracing.candidate(Labelling(queued, project), [source], [])
-    elif not (path := mining.locate(source, project)).is_dir():
-        code = tracing.file(path, pick, anyway)
-    elif pick or anyway or as_case:
-        raise click.UsageError("--pick, --anyway and --as-case are for one trace; give a file.")
+        common.exit_with(_work_through_queue(project, options, as_json))
+    describe = view.traces_json if as_json else None
+    try:
+        found = flow.read(project, source, choice, describe, progress)
+    except flow.NotOneTrace as error:
+        raise click.UsageError(error.message) from None
+    view.show_found(found)
+    if found.path:
+        click.get_current_context().meta["failure_json"] = view.capture_json([], found)
+    labels = common.piped_records() if found.labelling else []
+    captured = flow.capture(project, found, labels, options)
+    keys = view.capture_json(captured.candidates, found)
+    if captured.added:
+        common.exit_with(common.finish_adding(captured.added, as_json=as_json, **keys))
+    elif as_json:
+        say_json(keys)
+    elif found.is_folder:
+        view.show_mined(found, captured.candidates)
     else:
-        code = tracing.folder(path)
-    common.exit_with(code)
+        common.exit_with(_ask_for_labels(found, captured, options))
+
+
+def _ask_for_labels(found: Found, captured: flow.Captured, options: Options) -> int:
+    """By interview if someone is there, and otherwise with a form to fill in."""
+    [(candidate, standing)], labelling = captured.candidates, found.labelling
+    view.show_standing(candidate, standing)
+    if standing in ("done", "discarded"):
+        return 0
+    if labelling and common.can_ask():
+        from evalwiz.wizard.candidates import complete
+
+        view.show_conversation(labelling.candidate)
+        added = complete(labelling.project, common.asker(), labelling, options)
+        return common.finish_interviews([added])
+    view.show_form(candidate, shlex.join(found.arguments))
+    return 0
+
+
+def _work_through_queue(project: Project, options: Options, as_json: bool) -> int:
+    queue = queueing.waiting(project)
+    if queue and common.can_ask():
+        from evalwiz.wizard.candidates import work_through
+
+        return common.finish_interviews(work_through(project, common.asker(), options))
+    view.show_queue([(candidate, "waiting") for candidate in queue], as_json=as_json)
+    return 0

@@ -1,23 +1,22 @@
 """What `add`, `import` and `trace` say once records are stored."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from evalwiz.base.problems import errors
+from evalwiz.base.problems import EvalwizError, errors
 from evalwiz.base.text import counted, listed
-from evalwiz.report.console import finding, say, say_problems
+from evalwiz.grading.proof import catches
+from evalwiz.report.console import finding, say, say_json, say_problems
+from evalwiz.report.failure import show_failure
 from evalwiz.store.project import BASELINE, short_path
-
-if TYPE_CHECKING:
-    from evalwiz.workflows.add.appender import Added
-    from evalwiz.workflows.add.validator import Validated
+from evalwiz.workflows.add.appender import Added
+from evalwiz.workflows.add.validator import Validated
 
 _MOST_CASES = 10
 
 
-def as_json(result: Added) -> dict[str, Any]:
-    view = {
+def show_json(result: Added, more: dict[str, Any]) -> None:
+    say_problems(result.warnings)
+    view = more | {
         "added": result.added,
         "unchanged": result.unchanged,
         "count": result.count,
@@ -32,8 +31,14 @@ def as_json(result: Added) -> dict[str, Any]:
     if result.gate:
         from evalwiz.report import gate
 
-        view["gate"] = gate.as_json(result.gate)
-    return view
+        view["gate"] = gate.gate_json(result.gate)
+    say_json(view)
+
+
+def show_gate_error(error: EvalwizError) -> None:
+    show_failure(error)
+    remedy = "Once that is put right: evalwiz accept"
+    say(f"The case is stored, but not in the baseline. {remedy}", err=True)
 
 
 def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
@@ -48,11 +53,8 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
         say(("Already stored, so unchanged: ", "bold"), listed(result.unchanged), hang=2)
     if result.skipped:
         say((f"Skipped {counted(len(result.skipped), 'invalid record')}.", "yellow"))
-    files = [
-        short_path(path)
-        for layout, path in result.files.items()
-        if any(v.layout is layout for v in result.new)
-    ]
+    layouts = {validated.layout for validated in result.new}
+    files = [short_path(path) for layout, path in result.files.items() if layout in layouts]
     total = counted(result.count, "case")
     if result.dry_run:
         say(f"Dry run: nothing was written. The suite would have {total}.")
@@ -64,11 +66,8 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
         say()
         gate.show(result.gate)
         golden = next(path for layout, path in result.files.items() if layout.tells_of_incident)
-        say(
-            ("Commit together: ", "bold"),
-            f"{short_path(golden)} {short_path(golden.with_name(BASELINE))}",
-            hang=2,
-        )
+        together = f"{short_path(golden)} {short_path(golden.with_name(BASELINE))}"
+        say(("Commit together: ", "bold"), together, hang=2)
     elif result.new and not result.dry_run and not result.golden:
         which = f" {result.added[0]}" if len(result.new) == 1 else ""
         which = which if has_agent else ' --agent "YOUR AGENT\'S COMMAND"'
@@ -76,22 +75,17 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
 
 
 def _show_case(validated: Validated, dry_run: bool, previewed: bool) -> None:
-    say(
-        ("Would add " if dry_run else "✓ Added ", "bold green"),
-        (validated.record["id"], "bold"),
-        hang=2,
-    )
+    verb = "Would add " if dry_run else "✓ Added "
+    say((verb, "bold green"), (validated.record["id"], "bold"), hang=2)
     if previewed:
         return
-    inferred = [
-        f"{path.rpartition('.')[2]} {', '.join(value) if isinstance(value, list) else value}"
-        for path, value in validated.inferred.items()
-        if path != "id" and value
-    ]
+    inferred = []
+    for path, value in validated.inferred.items():
+        if path != "id" and value:
+            text = ", ".join(value) if isinstance(value, list) else value
+            inferred.append(f"{path.rpartition('.')[2]} {text}")
     if inferred:
         say((f"inferred: {' · '.join(inferred)}", "dim"), indent=2, hang=2)
     if validated.case:
-        from evalwiz.grading.proof import catches
-
         for reason in catches(validated.case):
             say(("catches its failure: ", "green"), reason, indent=2, hang=2)

@@ -1,7 +1,6 @@
 """The gate's report as files for CI: JUnit XML, and Markdown for a pull request."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,34 +13,34 @@ _MOST_ROWS = 50
 
 def write(report: GateReport, *, junit: str | None, markdown: str | None) -> None:
     """Write each report that has a path. It may be a device, so it is not staged."""
-    _save(junit, lambda: _junit(report))
-    _save(markdown, lambda: _markdown(report))
+    if junit:
+        _save(junit, _junit(report))
+    if markdown:
+        _save(markdown, _markdown(report))
 
 
 def write_failure(cause: str, *, junit: str | None, markdown: str | None) -> None:
     """Report that the gate could not finish, so that no earlier report stands in for this one."""
     suite = ElementTree.Element("testsuite", name="evalwiz")
-    _note(
-        ElementTree.SubElement(suite, "testcase", name="gate", classname="evalwiz"), "error", cause
-    )
+    test = ElementTree.SubElement(suite, "testcase", name="gate", classname="evalwiz")
+    _note(test, "error", cause)
     lines = [f"- {_code(line)}" for line in cause.splitlines()[:_MOST_ROWS]]
-    _save(junit, lambda: _xml(suite))
-    _save(
-        markdown, lambda: "\n".join(["## ❌ eval gate could not finish", "", *lines, ""]).encode()
-    )
+    if junit:
+        _save(junit, _xml(suite))
+    if markdown:
+        _save(markdown, "\n".join(["## ❌ eval gate could not finish", "", *lines, ""]).encode())
 
 
-def _save(name: str | None, render: Callable[[], bytes]) -> None:
-    if name:
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(render())
+def _save(name: str, content: bytes) -> None:
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content)
 
 
 def _junit(report: GateReport) -> bytes:
     """A test fails here only if it fails the gate. A case that never passed is skipped."""
-    faults = {
-        id: f"{cause} (--strict)" for cause, ids in report.strict_faults.items() for id in ids
-    }
+    faults: dict[str, str] = {}
+    for cause, ids in report.strict_faults.items():
+        faults |= dict.fromkeys(ids, f"{cause} (--strict)")
     for section in summary.sections(report):
         if section.style == "red":
             faults |= {id: "\n".join(reasons) for id, reasons in section.reasons.items()}
@@ -49,12 +48,8 @@ def _junit(report: GateReport) -> bytes:
     graded = {one.case.id: one for one in report.graded}
     for case_id in graded | faults:
         one = graded.get(case_id)
-        test = ElementTree.SubElement(
-            suite,
-            "testcase",
-            name=visible(case_id),
-            classname=f"evalwiz.{one.case.kind if one else 'deleted'}",
-        )
+        group = f"evalwiz.{one.case.kind if one else 'deleted'}"
+        test = ElementTree.SubElement(suite, "testcase", name=visible(case_id), classname=group)
         if case_id in faults:
             _note(test, "failure", faults[case_id])
         elif one and (case_id in report.unjudged or (report.is_unanswered and one.crashed)):

@@ -11,13 +11,19 @@ def show_failure(error: Exception, json_keys: Record | None = None) -> None:
     known = explained(error)
     say_problems(known.problems)
     if known.message:
-        say(
-            "" if known.problems else ("error: ", "bold red"), mask(known.message), hang=2, err=True
-        )
+        label = "" if known.problems else ("error: ", "bold red")
+        say(label, mask(known.message), hang=2, err=True)
     if json_keys is not None:
-        say_json(
-            json_keys | {"error": str(known), "findings": [finding(p) for p in known.problems]}
-        )
+        findings = [finding(problem) for problem in known.problems]
+        say_json(json_keys | {"error": str(known), "findings": findings})
+
+
+def usage_message(message: str, *, as_json: bool) -> str:
+    """The message with no credential in it. With `as_json`, stdout gets it too."""
+    message = str(mask(message))
+    if as_json:
+        say_json({"error": message, "findings": []})
+    return message
 
 
 def explained(error: BaseException) -> EvalwizError:
@@ -25,9 +31,8 @@ def explained(error: BaseException) -> EvalwizError:
         return error
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
-        return EvalwizError(
-            f"{where}{error.strerror}. Check the path, its permissions and the free space."
-        )
+        remedy = "Check the path, its permissions and the free space."
+        return EvalwizError(f"{where}{error.strerror}. {remedy}")
     return EvalwizError(
         f"evalwiz failed unexpectedly ({type(error).__name__}: {error}). "
         "This is a bug; set EVALWIZ_DEBUG=1 to see where."

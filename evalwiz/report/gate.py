@@ -1,16 +1,13 @@
 """The gate's report, on a terminal and as JSON."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.text import counted, listed
+from evalwiz.grading.grade import Graded
 from evalwiz.report import summary
-from evalwiz.report.console import Part, say, say_problems
-
-if TYPE_CHECKING:
-    from evalwiz.workflows.gate import Accepted, GateReport
+from evalwiz.report.console import Part, say, say_json, say_problems
+from evalwiz.workflows.gate import Accepted, GateReport
 
 STATUS_STYLES = {
     "pass": "green",
@@ -24,7 +21,11 @@ STATUS_STYLES = {
 _MOST_CASES = 10
 
 
-def as_json(report: GateReport) -> dict[str, Any]:
+def grade_json(one: Graded) -> dict[str, Any]:
+    return {"status": one.status, "scores": one.scores, "reasons": one.reasons}
+
+
+def gate_json(report: GateReport) -> dict[str, Any]:
     found = report.comparison
     return {
         "passed": report.passed,
@@ -38,10 +39,7 @@ def as_json(report: GateReport) -> dict[str, Any]:
         "partly_improved": found.partly_improved,
         "changed": found.changed,
         "not_in_baseline": found.not_in_baseline,
-        "cases": [
-            {"id": one.case.id, "status": one.status, "scores": one.scores, "reasons": one.reasons}
-            for one in report.graded
-        ],
+        "cases": [{"id": one.case.id, **grade_json(one)} for one in report.graded],
         "skipped": report.skipped,
         "flaky": [
             {"id": id, "passes": p, "runs": n, "pass_rate": p / n}
@@ -51,7 +49,11 @@ def as_json(report: GateReport) -> dict[str, Any]:
     }
 
 
-def show(report: GateReport) -> None:
+def show(report: GateReport, *, as_json: bool = False) -> None:
+    if as_json:
+        _show_warnings(report)
+        say_json(gate_json(report))
+        return
     for section in summary.sections(report):
         say((f"{section.title} ({len(section.reasons):,})", f"bold {section.style}"))
         for case_id, reasons in list(section.reasons.items())[:_MOST_CASES]:
@@ -63,7 +65,7 @@ def show(report: GateReport) -> None:
         say()
     for note in summary.notes(report):
         say(note, hang=2)
-    show_warnings(report)
+    _show_warnings(report)
     style = "bold green" if report.passed else "bold red"
     say((summary.headline(report), style), f" — {summary.outcome(report)}", hang=2)
     counts: list[Part] = []
@@ -75,19 +77,21 @@ def show(report: GateReport) -> None:
         say(protection, hang=2)
 
 
-def show_warnings(report: GateReport) -> None:
+def _show_warnings(report: GateReport) -> None:
     say_problems(report.warnings)
     if text := summary.staleness(report):
         say((text, "yellow"), hang=2, err=True)
 
 
-def show_accepted(accepted: Accepted, reason: str | None) -> None:
-    changes = {
-        "added": accepted.added,
-        "raised": accepted.raised,
-        "lowered": accepted.lowered,
-        "edited": accepted.changed,
-    }
+def show_accepted(accepted: Accepted, reason: str | None, *, as_json: bool) -> None:
+    changes = {"added": accepted.added, "raised": accepted.raised, "lowered": accepted.lowered}
+    message = None
+    if reason and (ids := accepted.lowered or accepted.changed):
+        message = f"Accept a lower eval baseline for {listed(ids, 3)}\n\n{reason}"
+    if as_json:
+        say_json(gate_json(accepted.report) | changes | {"commit_message": message})
+        return
+    changes["edited"] = accepted.changed
     if accepted.is_written:
         say(("✓ Baseline updated", "bold green"))
     else:
@@ -97,12 +101,7 @@ def show_accepted(accepted: Accepted, reason: str | None) -> None:
             say(f"{change} {len(ids):,}: ", (listed(ids, 3), "dim"), indent=2, hang=2)
     say()
     show(accepted.report)
-    if (accepted.lowered or accepted.changed) and reason:
+    if message:
         say()
         say(("Suggested commit message:", "bold"))
-        say(commit_message(accepted, reason), indent=2)
-
-
-def commit_message(accepted: Accepted, reason: str) -> str:
-    ids = accepted.lowered or accepted.changed
-    return f"Accept a lower eval baseline for {listed(ids, 3)}\n\n{reason}"
+        say(message, indent=2)

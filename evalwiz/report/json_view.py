@@ -33,37 +33,28 @@ def show_json(value: Any, *, err: bool = False) -> None:
     if not screen.file.isatty():
         say(json.dumps(value, ensure_ascii=False, indent=2), err=err)
         return
-    for indent, line in _lines(value, "", 0, screen.width):
+    for indent, line in _lines(value, "", 0, screen.width, ""):
         text = JSONHighlighter()(Text(visible(line)))
-        parts = (
-            text.wrap(screen, max(screen.width - indent - 2, 10), overflow="fold")
-            if text.cell_len + indent > screen.width
-            else [text]
-        )
+        parts = [text]
+        if text.cell_len + indent > screen.width:
+            parts = list(text.wrap(screen, max(screen.width - indent - 2, 10), overflow="fold"))
         for number, part in enumerate(parts):
             screen.print(Text(" " * (indent + (2 if number else 0))) + part, soft_wrap=True)
 
 
-def _lines(
-    value: Any, key: str, indent: int, width: int, end: str = ""
-) -> Iterator[tuple[int, str]]:
+def _lines(value: Any, key: str, indent: int, width: int, end: str) -> Iterator[tuple[int, str]]:
     """A value on one line if it fits, else with each of its members on their own."""
     flat = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, dict | list) or not value or indent + len(key + flat + end) <= width:
         cut = f'{flat[:_LONGEST_TEXT]}…" ({len(flat):,} characters)'
         yield indent, key + (cut if len(flat) > _LONGEST_TEXT else flat) + end
         return
-    if isinstance(value, dict):
-        members = [
-            (f"{json.dumps(name, ensure_ascii=False)}: ", item) for name, item in value.items()
-        ]
-    else:
-        members = [("", item) for item in value]
-    lines = [
-        line
-        for number, (name, item) in enumerate(members, 1)
-        for line in _lines(item, name, indent + 2, width, "," if number < len(members) else "")
-    ]
+    lines: list[tuple[int, str]] = []
+    for number, member in enumerate(value, 1):
+        name, comma = "", "," if number < len(value) else ""
+        if isinstance(value, dict):
+            name, member = f"{json.dumps(member, ensure_ascii=False)}: ", value[member]
+        lines += _lines(member, name, indent + 2, width, comma)
     yield indent, key + flat[0]
     yield from lines[:-1]
     yield lines[-1][0], lines[-1][1] + flat[-1] + end  # A closing bracket needs no line of its own.

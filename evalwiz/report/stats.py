@@ -24,19 +24,16 @@ def show(stats: Stats) -> None:
     drawn = [_chart(title, counts) for title, counts in charts.items() if any(counts.values())]
     console().print(Columns(drawn, padding=(0, 3)))
     if stats.count:
-        shares = ", ".join(
-            f"{count / stats.count:.0%} {way}" for way, count in stats.graded_by.items()
-        )
-        say(("Graded by: ", "bold"), shares, hang=2)
+        shares = [f"{count / stats.count:.0%} {way}" for way, count in stats.graded_by.items()]
+        say(("Graded by: ", "bold"), ", ".join(shares), hang=2)
         say(("Aim for about 60% checks, 30% judge, 10% human review.", "dim"), indent=2)
     if stats.untested_tools:
         say(("Tools in no case: ", "bold"), listed(stats.untested_tools), hang=2)
     say(("Write next", "bold"))
     for idea in stats.next_cases:
         say((f"# {idea.why}", "dim"), indent=2, hang=2)
-        console().print(
-            styled("  ", (idea.command, "cyan")), soft_wrap=True
-        )  # Whole, to be copied.
+        command = styled("  ", (idea.command, "cyan"))
+        console().print(command, soft_wrap=True)  # Whole, to be copied.
 
 
 def _chart(title: str, counts: dict[str, int]) -> Table:
@@ -45,7 +42,6 @@ def _chart(title: str, counts: dict[str, int]) -> Table:
     most, longest = max(counts.values()), min(_BAR, max(console().width - 36, 3))
     for label, count in counts.items():
         bar = "█" * max(round(longest * count / most), 1) if count else ""
-        table.add_row(
-            styled(f"  {label}"), f"{count:,}", styled((bar, STATUS_STYLES.get(label, "blue")))
-        )
+        style = STATUS_STYLES.get(label, "blue")
+        table.add_row(styled(f"  {label}"), f"{count:,}", styled((bar, style)))
     return table

@@ -1,58 +1,58 @@
-"""Views of a stored suite: its cases, one case, and lint's findings."""
-
-from __future__ import annotations
+"""Views of a stored suite: its cases, one case, changes to it, and lint's findings."""
 
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 from evalwiz.base.masking import mask, mask_personal
 from evalwiz.base.problems import Problem, errors
 from evalwiz.base.text import counted, excerpt, visible
 from evalwiz.grading.grade import Graded, why_ungraded
 from evalwiz.model.output_keys import AGENT_KEYS, OUTPUT_KEYS
-from evalwiz.report.console import console, say, severity_label, styled
-from evalwiz.report.gate import STATUS_STYLES
+from evalwiz.report.console import console, finding, say, say_json, severity_label, styled
+from evalwiz.report.gate import STATUS_STYLES, grade_json
+from evalwiz.store.project import short_path
+from evalwiz.workflows.selection import Listing
+from evalwiz.workflows.stats import Stats
 
-if TYPE_CHECKING:
-    from rich.text import Text
 
-
-def show_list(graded: Sequence[Graded], total: int, folder: str) -> None:
+def show_list(listing: Listing, *, as_json: bool) -> None:
     """On a terminal, two lines for each case; in a pipe, one, with tabs between its fields."""
+    if as_json:
+        rows = [{"id": case.id, "kind": case.kind, "prompt": case.prompt} for case in listing.cases]
+        say_json({"cases": rows})
+        return
+    graded, total = listing.graded(), listing.total
     if sys.stdout.isatty():
-        screen = console()
         for start in range(0, len(graded), 200):
-            lines = [
-                line for one in graded[start : start + 200] for line in _rows(one, screen.width)
-            ]
-            screen.print(styled("\n").join(lines), soft_wrap=True)
+            _show_rows(graded[start : start + 200])
     else:
         for one in graded:
-            print(
-                one.case.id,
-                one.case.kind,
-                one.status,
-                visible(excerpt(one.case.prompt, 200)),
-                sep="\t",
-            )
+            prompt = visible(excerpt(one.case.prompt, 200))
+            print(one.case.id, one.case.kind, one.status, prompt, sep="\t")
     of = f"{len(graded):,} of " if len(graded) < total else ""
-    say(
-        (f"{of}{counted(total, 'case')} in {folder}", "dim"),
-        "" if total else ". Add one with `evalwiz add`.",
-        err=True,
-    )
+    tally = f"{of}{counted(total, 'case')} in {short_path(listing.project.root)}"
+    say((tally, "dim"), "" if total else ". Add one with `evalwiz add`.", err=True)
 
 
-def _rows(one: Graded, width: int) -> list[Text]:
-    status = (f"  {one.status:<9}", STATUS_STYLES[one.status])
-    details = styled(status, (excerpt(one.case.prompt, width), "dim"))
-    details.truncate(width, overflow="ellipsis")
-    return [styled(one.case.id), details]
+def _show_rows(graded: list[Graded]) -> None:
+    lines, width = [], console().width
+    for one in graded:
+        status = (f"  {one.status:<9}", STATUS_STYLES[one.status])
+        details = styled(status, (excerpt(one.case.prompt, width), "dim"))
+        details.truncate(width, overflow="ellipsis")
+        lines += [styled(one.case.id), details]
+    console().print(styled("\n").join(lines), soft_wrap=True)
 
 
-def show_case(one: Graded) -> None:
-    from evalwiz.report.json_view import show_json
+def show_case(one: Graded, *, as_json: bool) -> None:
+    if as_json:
+        view = {"case": one.case.record, "output": mask_personal(one.output)}
+        results = {scorer: asdict(result) for scorer, result in one.results.items()}
+        say_json(view | grade_json(one) | {"results": results})
+        return
+    from evalwiz.report.json_view import show_json  # It needs rich.
 
     say((one.case.id, "bold"), (f"  {one.case.place}", "dim"), hang=2)
     show_json(mask(one.case.record))
@@ -60,20 +60,15 @@ def show_case(one: Graded) -> None:
     if one.output is not None and one.output is not one.case.captured_output:
         say()
         say(("Recorded output", "bold"))
-        show_json(
-            {key: value for key, value in output.items() if key not in OUTPUT_KEYS - AGENT_KEYS}
-        )
+        bookkeeping = OUTPUT_KEYS - AGENT_KEYS
+        show_json({key: value for key, value in output.items() if key not in bookkeeping})
     if "stderr" in output:
         say()
         say(("The agent's stderr", "bold"))
         say(output["stderr"].rstrip().expandtabs(4), indent=2)
     say()
-    say(
-        ("Status: ", "bold"),
-        (one.status, STATUS_STYLES[one.status]),
-        f" ({one.no_answer})" if one.no_answer else "",
-        hang=2,
-    )
+    why = f" ({one.no_answer})" if one.no_answer else ""
+    say(("Status: ", "bold"), (one.status, STATUS_STYLES[one.status]), why, hang=2)
     for scorer, result in one.results.items():
         mark = ("✓ ", "green") if result.state == "pass" else ("✗ ", "red")
         reason = f": {result.reason}" if result.reason and not one.no_answer else ""
@@ -82,20 +77,46 @@ def show_case(one: Graded) -> None:
         say((f"– {why_ungraded(expectation)}", "dim"), indent=2, hang=2)
 
 
-def show_findings(findings: Sequence[Problem], count: int) -> None:
+def show_stats(stats: Stats, *, as_json: bool) -> None:
+    if as_json:
+        say_json(asdict(stats))
+        return
+    from evalwiz.report.stats import show  # It needs rich.
+
+    show(stats)
+
+
+def show_edited(case_id: str, path: Path, *, changed: bool, as_json: bool) -> None:
+    if as_json:
+        say_json({"id": case_id, "changed": changed})
+    elif changed:
+        say(("✓ Changed ", "bold green"), (case_id, "bold"), f" in {short_path(path)}", hang=2)
+    else:
+        say(f"{case_id} is unchanged.")
+
+
+def show_removed(case_id: str, paths: list[Path], *, as_json: bool) -> None:
+    files = [short_path(path) for path in paths]
+    if as_json:
+        say_json({"removed": [case_id], "files": files})
+    else:
+        say(("✓ Removed ", "bold green"), (case_id, "bold"), hang=2)
+        say(("Commit together: ", "bold"), " ".join(files), hang=2)
+
+
+def show_fix(description: str) -> None:
+    say(("fixed ", "bold green"), description, hang=4)
+
+
+def show_findings(findings: list[Problem], fixed: list[str], count: int, *, as_json: bool) -> None:
+    if as_json:
+        say_json({"findings": [finding(problem) for problem in findings], "fixed": fixed})
+        return
     for problem in findings:
         where = f"{problem.place}: " if problem.place.file else ""
-        say(
-            (where, "bold"),
-            severity_label(problem),
-            (f" [{problem.rule}] ", "dim"),
-            problem.text,
-            hang=4,
-        )
-    wrong = len(errors(findings))
-    found = (
-        f"{counted(wrong, 'error')}, {counted(len(findings) - wrong, 'warning')}"
-        if findings
-        else "no problems"
-    )
-    say(("" if findings else "✓ ", "bold green"), (f"{counted(count, 'case')}: {found}", "bold"))
+        rule = f" [{problem.rule}] "
+        say((where, "bold"), severity_label(problem), (rule, "dim"), problem.text, hang=4)
+    wrong, mark, found = len(errors(findings)), "✓ ", "no problems"
+    if findings:
+        mark, found = "", f"{counted(wrong, 'error')}, {counted(len(findings) - wrong, 'warning')}"
+    say((mark, "bold green"), (f"{counted(count, 'case')}: {found}", "bold"))

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from evalwiz.base.text import counted, listed
 from evalwiz.grading.grade import FAILING
-from evalwiz.grading.scoring import (
-    RUBRIC,
-)
+from evalwiz.grading.scoring import RUBRIC
 from evalwiz.workflows.gate import GateReport
 
 
@@ -57,11 +55,10 @@ def sections(report: GateReport) -> list[Section]:
 def notes(report: GateReport) -> Iterator[str]:
     """What else there is to know, and what to do about it."""
     found = report.comparison
-    crashes = [
-        one.case.id for one in report.graded if one.crashed and "stderr" in (one.output or ())
-    ]
-    if crashes:
-        yield f"To see all that the agent wrote to stderr: evalwiz show {crashes[0]}"
+    for one in report.graded:
+        if one.crashed and "stderr" in (one.output or ()):
+            yield f"To see all that the agent wrote to stderr: evalwiz show {one.case.id}"
+            break
     if found.regressions and not report.is_unanswered:
         yield 'If a drop is meant: evalwiz accept ID --reason "why"'
     if missed := [one.case.id for one in report.graded if one.status == "miss"]:

@@ -1,18 +1,17 @@
 """Traces and candidates, on a terminal and as JSON. All that is shown is masked first."""
 
-from collections.abc import Sequence
 from itertools import groupby
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.masking import Masker, mask_personal
+from evalwiz.base.masking import Masker, is_masked, mask_personal
 from evalwiz.base.text import counted, excerpt
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.output_forms import output_of
 from evalwiz.model.trace import Trace
-from evalwiz.report.console import say
+from evalwiz.report.console import say, say_json, say_problems
 from evalwiz.workflows.capture.incidents import Incident
-from evalwiz.workflows.capture.mining import Mined
-from evalwiz.workflows.capture.queueing import Standing
+from evalwiz.workflows.capture.mining import Found
+from evalwiz.workflows.capture.queueing import Standing, Standings
 
 _MOST_ROWS = 8
 _STANDINGS = {
@@ -43,8 +42,9 @@ def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
     return list(mask_personal(views))
 
 
-def as_json(traces: list[Record], found: Sequence[tuple[Candidate, Standing]]) -> Record:
-    return {"traces": traces, "candidates": [_candidate_json(*pair) for pair in found]}
+def capture_json(candidates: Standings, found: Found) -> Record:
+    view = {"traces": found.traces, "candidates": [_candidate_json(*pair) for pair in candidates]}
+    return (view | {"skipped": found.not_traces}) if found.is_folder else view
 
 
 def _candidate_json(candidate: Candidate, standing: Standing) -> Record:
@@ -72,57 +72,53 @@ def show_form(candidate: Candidate, arguments: str) -> None:
     say(("observed: ", "dim"), candidate.observed, hang=10)
     say("Fill in these labels, at least `expected`, and keep the checks that you want:")
     show_json(candidate.labels_skeleton)
-    say(
-        ("Next: ", "bold"),
-        (f"evalwiz trace {mask_personal(arguments)} < labels.json", "cyan"),
-        hang=2,
-    )
+    command = f"evalwiz trace {mask_personal(arguments)} < labels.json"
+    say(("Next: ", "bold"), (command, "cyan"), hang=2)
 
 
-def show_candidates(found: Sequence[tuple[Candidate, Standing]], most: int = 10) -> None:
-    for candidate, standing in found[:most]:
-        show_standing(candidate, standing)
-        say((excerpt(candidate.title or candidate.observed, 150), "dim"), indent=4)
-    if len(found) > most:
-        say(f"… and {len(found) - most:,} more")
+def show_queue(queue: Standings, *, as_json: bool) -> None:
+    if as_json:
+        say_json(capture_json(queue, Found()))
+    elif queue:
+        _show_candidates(queue, most=len(queue))
+        say(("Next: ", "bold"), "evalwiz trace ID shows one, and takes its labels on stdin")
+    else:
+        say("The queue is empty. Fill it with `evalwiz trace FILE` or `evalwiz trace FOLDER`.")
 
 
-def what_was_read(mined: Mined) -> str:
-    skipped = f", and skipped {counted(mined.not_traces, 'other file')}" if mined.not_traces else ""
-    return f"Read {counted(mined.count, 'trace')}{skipped}."
-
-
-def show_mined(mined: Mined, found: Sequence[tuple[Candidate, Standing]]) -> None:
-    show_candidates(found)
-    new = sum(standing == "queued" for _, standing in found)
-    distinct = counted(len(found), "distinct failure")
-    say(f"{what_was_read(mined)} Found {distinct}; {new:,} newly queued.")
+def show_mined(found: Found, candidates: Standings) -> None:
+    _show_candidates(candidates, most=10)
+    new = sum(standing == "queued" for _, standing in candidates)
+    distinct = counted(len(candidates), "distinct failure")
+    say(f"{found.summary} Found {distinct}; {new:,} newly queued.")
     say(("Next: ", "bold"), ("evalwiz trace", "cyan"), " works through the queue")
 
 
-def show_masking_note() -> None:
-    note = (
-        "credentials or personal data (home folders, e-mail addresses, and card, phone or social"
-        " security numbers) are masked; different values have different numbers."
-    )
-    say(("note: ", "bold yellow"), note, hang=2, err=True)
+def _show_candidates(candidates: Standings, most: int) -> None:
+    for candidate, standing in candidates[:most]:
+        show_standing(candidate, standing)
+        say((excerpt(candidate.title or candidate.observed, 150), "dim"), indent=4)
+    if len(candidates) > most:
+        say(f"… and {len(candidates) - most:,} more")
 
 
-def show_others(found: Sequence[Incident], picked: Incident) -> None:
-    """Number a file's failures, if there is a choice."""
-    if len(found) < 2:
-        return
-    say(f"{counted(len(found), 'failure')} in this file; choose another with --pick N:", err=True)
-    masker = Masker()
-    for number, incident in enumerate(found[:_MOST_ROWS], 1):
-        assert incident.failure is not None
-        what = masker(f"{incident.failure.tool or 'model'}: {incident.failure.message}")
-        say(
-            (f"{'❯' if incident is picked else ' '} {number}. ", "cyan"),
-            excerpt(what, 68),
-            hang=5,
-            err=True,
+def show_found(found: Found) -> None:
+    """On stderr: the warnings, a file's failures if there is a choice, and a note on masking."""
+    say_problems(found.warnings)
+    if found.chosen and len(found.incidents) > 1:
+        failures, masker = counted(len(found.incidents), "failure"), Masker()
+        say(f"{failures} in this file; choose another with --pick N:", err=True)
+        for number, incident in enumerate(found.incidents[:_MOST_ROWS], 1):
+            assert incident.failure is not None
+            what = masker(f"{incident.failure.tool or 'model'}: {incident.failure.message}")
+            mark = "❯" if incident is found.chosen else " "
+            say((f"{mark} {number}. ", "cyan"), excerpt(what, 68), hang=5, err=True)
+    if found.labelling and is_masked(found.labelling.candidate):
+        note = (
+            "credentials or personal data (home folders, e-mail addresses, and card, phone or"
+            " social security numbers) are masked; different values have different numbers."
         )
+        say(("note: ", "bold yellow"), note, hang=2, err=True)
 
 
 def show_conversation(candidate: Candidate) -> None:
@@ -131,17 +127,14 @@ def show_conversation(candidate: Candidate) -> None:
     def row(who: str, text: str, style: str = "") -> None:
         say((f"{who:<6}", style or "dim"), (excerpt(text, 140), style), indent=2, hang=6, err=True)
 
-    times = (
-        f", and in {counted(len(candidate.repeats), 'other trace')}" if candidate.repeats else ""
-    )
-    say((candidate.source + times, "bold"), hang=2, err=True)
+    times = f", and in {counted(len(candidate.repeats), 'other trace')}"
+    say((candidate.source + (times if candidate.repeats else ""), "bold"), hang=2, err=True)
     for message in candidate.history[-2:]:
         row("user" if message["role"] == "user" else "agent", excerpt(message["content"], 68))
     row("user", candidate.input or "(the trace has no prompt)")
     calls = candidate.output.get("tool_calls", [])
-    runs = [
-        (*key, len(list(run))) for key, run in groupby(calls, lambda c: (c["name"], c.get("error")))
-    ]
+    alike = groupby(calls, lambda call: (call["name"], call.get("error")))
+    runs = [(name, error, len(list(run))) for (name, error), run in alike]
     failed = [at for at, (_, error, _) in enumerate(runs) if error]
     kept = sorted(list(dict.fromkeys([*failed, *reversed(range(len(runs)))]))[:_MOST_ROWS])
     for name, error, count in (runs[at] for at in kept):

@@ -53,15 +53,16 @@ def locate(project: Project, part: str) -> Located:
     return _only(every[find_id(part, list(every))])
 
 
-def with_kept_fields(new: Any, old: Located) -> Any:
-    """A piped-in record keeps the filing and the team's own fields that it does not mention."""
-    if not isinstance(new, dict):
-        return new
-    record, layout = deepcopy(new), old.layout
-    kept = [*teams_fields(old.record, layout), *layout.settings.extra_fields]
-    kept += [layout.path(field) for field in layout.filing]
-    carry_over(old.record, record, layout, dict.fromkeys(kept))
-    return record
+def edit_keeping_filing(
+    project: Project, old: Located, record: Any, options: Options, place: Place = NOWHERE
+) -> Validated | None:
+    """As `edit`, but the filing and the team's own fields stay unless the record mentions them."""
+    if isinstance(record, dict):
+        record, layout = deepcopy(record), old.layout
+        kept = [*teams_fields(old.record, layout), *layout.settings.extra_fields]
+        kept += [layout.path(field) for field in layout.filing]
+        carry_over(old.record, record, layout, dict.fromkeys(kept))
+    return edit(project, old, record, options, place)
 
 
 def edit(
@@ -72,9 +73,8 @@ def edit(
         lines = list(stored_lines(project))
         now = _by_id(lines).get(old.id, [])
         if len(now) != 1 or not same(now[0].record, old.record):
-            raise EvalwizError(
-                f"{old.id} was changed meanwhile, so it is not overwritten. Edit it again."
-            )
+            cause = f"{old.id} was changed meanwhile, so it is not overwritten"
+            raise EvalwizError(f"{cause}. Edit it again.")
         validator = Validator(project, Stored(lines), options, replacing=old.id)
         validated = validator.check(record, place, old.layout)
         if validated.refused:

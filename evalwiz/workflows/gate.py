@@ -62,11 +62,11 @@ class GateReport:
     @property
     def strict_faults(self) -> dict[str, list[str]]:
         """Under `--strict`, the causes of failure other than regressions, each with its cases."""
+        found = self.comparison
         causes = {
-            "not in the baseline": self.comparison.not_in_baseline,
-            "improved, but not accepted": self.comparison.improved
-            + self.comparison.partly_improved,
-            "edited, but not accepted": self.comparison.changed,
+            "not in the baseline": found.not_in_baseline,
+            "improved, but not accepted": found.improved + found.partly_improved,
+            "edited, but not accepted": found.changed,
             "skipped as unsafe": self.skipped,
         }
         return {cause: ids for cause, ids in causes.items() if ids and self.strict}
@@ -96,6 +96,14 @@ class Accepted:
     is_written: bool
 
 
+def chosen_judge(project: Project, wanted: bool, model: str | None = None) -> Judge | None:
+    if not wanted:
+        return None
+    from evalwiz.judge.judge import Judge
+
+    return Judge(project, model)
+
+
 def gate(project: Project, *, strict: bool = False, judge: Judge | None = None) -> GateReport:
     # The baseline is read first: `add` writes it last, so no entry is seen without its case.
     baseline = read_baseline(project)
@@ -108,9 +116,8 @@ def gate(project: Project, *, strict: bool = False, judge: Judge | None = None) 
     graded = grade_stored(project, cases, judge, baseline)
     if judge:
         storing.keep_verdicts(project, graded)
-    return report_on(
-        project, graded, gone_ids(baseline, cases), baseline, strict=strict, judge=judge
-    )
+    gone = gone_ids(baseline, cases)
+    return report_on(project, graded, gone, baseline, strict=strict, judge=judge)
 
 
 def accept(
@@ -123,7 +130,7 @@ def accept(
     """Add entries and raise scores, then gate. Only the cases in `lower` can lose a score."""
     if not project.root.is_dir():  # Taking the lock would create it.
         raise no_cases(project)
-    if judge:  # It is slow, so it is heard before the lock is taken; it remembers its verdicts.
+    if judge:  # It is slow, so it is asked before the lock is taken; it remembers its verdicts.
         storing.keep_verdicts(project, grade_stored(project, required_cases(project), judge))
     with writing.locked(project):
         before = read_baseline(project) or {}
@@ -138,8 +145,7 @@ def accept(
             if case_id in named:
                 after[case_id] = lowered(before.get(case_id, []), one)
             elif one.case.layout.tells_of_incident or not only_golden:
-                entries = before.get(case_id, [])
-                after[case_id] = raised(entries, one, judge)
+                after[case_id] = raised(before.get(case_id, []), one, judge)
             else:
                 continue
             files |= storing.overdue(outputs, one, after[case_id])
@@ -148,9 +154,8 @@ def accept(
             files[path] = data
         if files:
             writing.write(project, files)
-    return _accepted(
-        report_on(project, graded, gone_ids(after, cases), after, judge=judge), before, after
-    )
+    report = report_on(project, graded, gone_ids(after, cases), after, judge=judge)
+    return _accepted(report, before, after)
 
 
 def grade_stored(
@@ -169,9 +174,8 @@ def grade_stored(
         entries = baseline.get(case.id, []) if baseline else []
         outputs.append(output and dated(output, case, entries))
     if problems:
-        raise EvalwizError(
-            "Correct these outputs, or record them again with `evalwiz run`.", problems
-        )
+        remedy = "Correct these outputs, or record them again with `evalwiz run`."
+        raise EvalwizError(remedy, problems)
     return list(judge.grade_all(cases, outputs) if judge else map(grade, cases, outputs))
 
 
@@ -185,9 +189,8 @@ def report_on(
     judge: Judge | None = None,
 ) -> GateReport:
     comparison = compare(graded, gone, baseline, judge)
-    return GateReport(
-        graded, comparison, strict, judge.usage if judge else None, stray_warnings(project)
-    )
+    usage = judge.usage if judge else None
+    return GateReport(graded, comparison, strict, usage, stray_warnings(project))
 
 
 def gone_ids(baseline: Baseline, cases: list[Case]) -> list[str]:

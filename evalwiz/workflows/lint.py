@@ -1,8 +1,8 @@
 """Every problem in a project at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from evalwiz.base.conflict import conflict_problem
 from evalwiz.base.paths import get
@@ -20,13 +20,25 @@ from evalwiz.store.retired import Retired
 from evalwiz.store.stored import stray_patterns, stray_warnings
 from evalwiz.store.suite import Suite, no_cases, read_suite
 from evalwiz.workflows.fix.history import recent_merges
+from evalwiz.workflows.fix.repairs import repair
 from evalwiz.workflows.fix.versions import learn
 
 _LEAK_REMEDY = 'take it out and revoke it or, if it is made up, add "credential" to lint_ignore'
 
 
-def lint(project: Project) -> tuple[list[Problem], int]:
-    """The findings in file order, and how many cases were read."""
+class Linted(NamedTuple):
+    findings: list[Problem]
+    """In file order."""
+    fixed: list[str]
+    case_count: int
+
+
+def lint(project: Project, *, fix: bool, on_fix: Callable[[str], None] | None = None) -> Linted:
+    """`on_fix` is told of each repair, even if the suite then cannot be read."""
+    fixed = repair(project) if fix else []
+    if on_fix:
+        for description in fixed:
+            on_fix(description)
     ignored, names = project.settings.lint_ignore, lint_rule_names()
     if unknown := [rule for rule in ignored if rule not in names]:
         raise EvalwizError(
@@ -46,19 +58,17 @@ def lint(project: Project) -> tuple[list[Problem], int]:
         *stray_warnings(project),
     ]
     found.sort(key=lambda problem: (problem.place.file, problem.place.line or 0))
-    return [problem for problem in found if problem.rule not in ignored], count
+    return Linted([problem for problem in found if problem.rule not in ignored], fixed, count)
 
 
 def _in_cases(project: Project, suite: Suite) -> Iterator[Problem]:
     context = Context(ToolIndex(project.tools), bool(project.tools))
     for place in suite.joined:
-        yield Problem(
-            "joined-lines", "holds several records; `evalwiz lint --fix` splits them", place=place
-        )
+        message = "holds several records; `evalwiz lint --fix` splits them"
+        yield Problem("joined-lines", message, place=place)
     for place, record in suite.invalid:
-        yield from (
-            problem.at(place, get(record, "id")) for problem in faults.leaks(record, _LEAK_REMEDY)
-        )
+        for problem in faults.leaks(record, _LEAK_REMEDY):
+            yield problem.at(place, get(record, "id"))
     for case in suite.cases:
         for problem in (*faults.leaks(case.record, _LEAK_REMEDY), *findings("lint", case, context)):
             yield problem.at(case.place, case.id)
@@ -69,9 +79,8 @@ def _in_cases(project: Project, suite: Suite) -> Iterator[Problem]:
 def _after_merges(project: Project, suite: Suite) -> Iterator[Problem]:
     """Conflicts in git's own files, and cases that were removed by hand and have come back."""
     for name in writing.GIT_RULES:
-        if problem := conflict_problem(
-            writing.current(project.root / name), short_path(project.root / name)
-        ):
+        path = project.root / name
+        if problem := conflict_problem(writing.current(path), short_path(path)):
             yield problem
     merges = recent_merges(project)
     if not any(side.dropped for merge in merges for side in merge.sides):
@@ -92,9 +101,8 @@ def _after_merges(project: Project, suite: Suite) -> Iterator[Problem]:
 
 
 def _beside_cases(project: Project, suite: Suite) -> Iterator[Problem]:
-    ids: set[Any] = {case.id for case in suite.cases} | {
-        str(get(r, "id")) for _, r in suite.invalid
-    }
+    ids = {case.id for case in suite.cases}
+    ids.update(str(get(record, "id")) for _, record in suite.invalid)
     outputs, retired = Outputs(project), Retired(project)
     for case_id in outputs.ids():
         found = [] if case_id in ids else [_orphan("orphan-output", case_id, retired)]
@@ -102,22 +110,16 @@ def _beside_cases(project: Project, suite: Suite) -> Iterator[Problem]:
             found += faults.leaks(outputs.recorded(case_id), _LEAK_REMEDY)
         except EvalwizError as error:
             found += error.problems
-        yield from (
-            p.at(Place(short_path(outputs.path(case_id)), p.place.line or 1), case_id)
-            for p in found
-        )
+        for problem in found:
+            place = Place(short_path(outputs.path(case_id)), problem.place.line or 1)
+            yield problem.at(place, case_id)
     if orphans := sorted((read_baseline(project) or {}).keys() - ids):
-        path = project.root / BASELINE
-        lines = {
-            line.strip().partition('":')[0][1:]: n
-            for n, line in enumerate(read_text(path).split("\n"), 1)
-        }
-        yield from (
-            _orphan("orphan-baseline", id, retired).at(
-                Place(short_path(path), lines.get(id, 1)), id
-            )
-            for id in orphans
-        )
+        path, line_of_key = project.root / BASELINE, {}
+        for number, line in enumerate(read_text(path).split("\n"), 1):
+            line_of_key[line.strip().partition('":')[0][1:]] = number
+        for case_id in orphans:
+            place = Place(short_path(path), line_of_key.get(case_id, 1))
+            yield _orphan("orphan-baseline", case_id, retired).at(place, case_id)
 
 
 def _orphan(rule: str, case_id: str, retired: Retired) -> Problem:

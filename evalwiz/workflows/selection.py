@@ -1,14 +1,19 @@
-"""Choosing some of the cases, for `run` and `list`."""
+"""Choosing some of the cases, for `run`, `list` and `show`."""
 
 from dataclasses import dataclass
 
 from evalwiz.base.jsontext import digest
+from evalwiz.base.problems import Problem
 from evalwiz.base.spelling import usual_form
 from evalwiz.base.text import fold
+from evalwiz.grading.grade import Graded
+from evalwiz.model import fields
 from evalwiz.model.case import Case
 from evalwiz.model.tool import matches
 from evalwiz.store.project import Project
-from evalwiz.store.suite import find_id
+from evalwiz.store.stored import stray_warnings
+from evalwiz.store.suite import find_id, required_cases, valid_cases
+from evalwiz.workflows.gate import grade_stored
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,8 @@ class Selection:
         if self != Selection(ids=self.ids):
             cases = [case for case in cases if self._admits(case)]
         if self.statuses:
-            from evalwiz.workflows.gate import grade_stored
-
-            cases = [
-                one.case for one in grade_stored(project, cases) if one.status in self.statuses
-            ]
+            graded = grade_stored(project, cases)
+            cases = [one.case for one in graded if one.status in self.statuses]
         return cases
 
     def covers_deleted(self, case_id: str) -> bool:
@@ -46,26 +48,44 @@ class Selection:
         return self == Selection(shard=self.shard) and self._in_shard(case_id)
 
     def _admits(self, case: Case) -> bool:
-        return (
-            self.kind in (None, case.kind)
-            and self._in_shard(case.id)
-            and (
-                not self.categories
-                or any(usual_form(c, [case.category]) == case.category for c in self.categories)
-            )
-            and (not self.tags or not {*map(fold, self.tags)}.isdisjoint(map(fold, case.tags)))
-            and (
-                not self.tools
-                or any(matches(t, name) for t in self.tools for name in case.named_tools)
-            )
-            and (not self.text or fold(self.text) in fold(_searchable(case)))
-        )
+        if self.kind not in (None, case.kind) or not self._in_shard(case.id):
+            return False
+        categories = [usual_form(name, [case.category]) for name in self.categories]
+        if categories and case.category not in categories:
+            return False
+        if self.tags and set(map(fold, self.tags)).isdisjoint(map(fold, case.tags)):
+            return False
+        if self.tools and not any(matches(t, n) for t in self.tools for n in case.named_tools):
+            return False
+        return not self.text or fold(self.text) in fold(_searchable(case))
 
     def _in_shard(self, case_id: str) -> bool:
         """By the id alone, so a case stays in its shard whatever is added or removed."""
         return not self.shard or int(digest(case_id), 16) % self.shard[1] == self.shard[0] - 1
 
 
+@dataclass(frozen=True)
+class Listing:
+    project: Project
+    cases: list[Case]
+    total: int
+    warnings: list[Problem]
+
+    def graded(self) -> list[Graded]:
+        return grade_stored(self.project, self.cases)
+
+
+def list_cases(project: Project, selection: Selection) -> Listing:
+    every = valid_cases(project)
+    return Listing(project, selection.of(every, project), len(every), stray_warnings(project))
+
+
+def graded_case(project: Project, part: str) -> Graded:
+    """The case whose id is, or uniquely holds, `part`, graded on its stored output."""
+    cases = Selection(ids=(part,)).of(required_cases(project), project)
+    return grade_stored(project, cases)[0]
+
+
 def _searchable(case: Case) -> str:
-    about = (str(case.record.get(name, "")) for name in ("title", "observed"))
+    about = [str(case.record.get(field.name, "")) for field in (fields.TITLE, fields.OBSERVED)]
     return "\n".join([case.id, *(m["content"] for m in case.messages), case.rubric or "", *about])

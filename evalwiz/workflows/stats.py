@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from evalwiz.base.text import counted
+from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.model import fields
 from evalwiz.model.case import Case
 from evalwiz.model.tool import ANY_TOOL, Tool, ToolIndex
@@ -43,13 +44,12 @@ def stats(project: Project) -> Stats:
     forbidden = _named(project.tools, (name for case in cases for name in case.forbidden_tools))
     categories = _tally(settings.all_categories, (case.category for case in behaviour))
     untested = [tool.name for tool in project.tools if tool.name not in required | forbidden]
+    difficulties = [case.layout.get(case.record, fields.DIFFICULTY) for case in behaviour]
     ideas = _ideas(project.tools, cases, categories, untested, forbidden)
     return Stats(
         len(cases),
         categories,
-        _tally(
-            DIFFICULTIES, (case.layout.get(case.record, fields.DIFFICULTY) for case in behaviour)
-        ),
+        _tally(DIFFICULTIES, difficulties),
         _tally(settings.all_failure_modes, (case.category for case in golden)),
         _tally(STATUSES, (one.status for one in grade_stored(project, cases))),
         _tally(("checks", "checks and judge", "judge"), map(_graded_by, cases)),
@@ -81,34 +81,27 @@ def _ideas(
     forbidden: set[str],
 ) -> Iterator[Idea]:
     """Gaps first, one of each sort in turn; then the thinnest categories."""
-    unguarded = (
-        _idea(
-            f"{name} can destroy, and no case forbids it",
-            "--category",
-            "refusal",
-            "--not-tool",
-            name,
-        )
-        for name in (tool.name for tool in tools if tool.annotations.get("destructiveHint"))
-        if name not in forbidden
-    )
-    unnamed = (_idea(f"no case requires or forbids {name}", "--tool", name) for name in untested)
+    unguarded = []
+    for tool in tools:
+        if tool.annotations.get("destructiveHint") and tool.name not in forbidden:
+            why = f"{tool.name} can destroy, and no case forbids it"
+            unguarded.append(_idea(why, "--category", "refusal", TOOLS_NOT_CALLED.flag, tool.name))
+    unnamed = [_idea(f"no case requires or forbids {n}", TOOLS_CALLED.flag, n) for n in untested]
     thinnest = sorted(categories, key=categories.__getitem__)
     empty = (_in_category(name, 0, cases) for name in thinnest if not categories[name])
     yield from filter(None, chain.from_iterable(zip_longest(unguarded, unnamed, empty)))
     if not any(case.layout.tells_of_incident for case in cases):
         yield _idea("no real failure is recorded", "--golden")
-    yield from (
-        _in_category(name, categories[name], cases) for name in thinnest if categories[name]
-    )
+    for name in thinnest:
+        if categories[name]:
+            yield _in_category(name, categories[name], cases)
 
 
 def _in_category(category: str, count: int, cases: list[Case]) -> Idea:
     """A case in this category, for the most relied-on tool that it does not cover yet."""
-    flag = "--not-tool" if category == "refusal" else "--tool"
-    named = (
-        case.forbidden_tools if category == "refusal" else case.required_tools for case in cases
-    )
+    forbids = category == "refusal"
+    flag = TOOLS_NOT_CALLED.flag if forbids else TOOLS_CALLED.flag
+    named = (case.forbidden_tools if forbids else case.required_tools for case in cases)
     uses = Counter(name for names in named for name in names if name != ANY_TOOL)
     covered = {n for case in cases if case.category == category for n in case.named_tools}
     why = f"{category} has {counted(count, 'case')}"

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import click
 import jsonschema
 import pytest
 
@@ -11,21 +12,49 @@ from tests.support import EVALWIZ, MADE_UP_KEY, REPOSITORY, case
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
 WEATHER = {"name": "weather", "description": "The forecast"}
+COMMANDS = cli.list_commands(click.Context(cli))
 
 
-@pytest.mark.parametrize("name", cli.commands)
+@pytest.mark.parametrize("name", COMMANDS)
 def test_each_commands_help_gives_an_example(ws, name):
     out = ws(name, "--help").out
     assert f"Example:\n    evalwiz {name}" in out
     assert "--dir" in out
 
 
-def test_help_loads_no_heavy_library():
-    code = "import sys, evalwiz.cli.main; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"pydantic", "rich", "questionary", "jsonschema"} & set(loaded)
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_list_of_commands_gives_each_ones_own_summary(ws, name):
+    summary = ws(name, "--help").out.split("\n\n")[1].strip()
+    assert f"  {name:<9}{summary}\n" in ws("--help").out
+
+
+def modules_after(*arguments):
+    code = (
+        "import sys; from evalwiz.cli.main import cli;"
+        "cli.main(sys.argv[1:], standalone_mode=False); print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
+    return set(done.stderr.decode().split())
+
+
+def test_help_imports_no_command():
+    ours = {name for name in modules_after("--help") if name.startswith("evalwiz")}
+    assert ours == {"evalwiz", "evalwiz.cli", "evalwiz.cli.main"}
+
+
+def test_add_starts_without_a_heavy_library():
+    assert not {"pydantic", "rich", "questionary", "jsonschema"} & modules_after("add", "--help")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ac", "accept"), ("show c", "c1"), ("gate --str", "--strict"), ("add --not-t", "--not-tool")],
+)
+def test_the_shell_completes_commands_flags_and_ids(ws, typed, offered):
+    ws("add", stdin=case())
+    shell = {"_EVALWIZ_COMPLETE": "bash_complete", "COMP_WORDS": f"evalwiz {typed}"}
+    shell["COMP_CWORD"] = str(len(typed.split()))
+    assert ws.process(env=os.environ | shell).out.split() == [f"plain,{offered}"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import Masker, mask_personal, mask_unnumbered
-from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_NOT_CALLED, TOOLS_SUCCEED
 from evalwiz.grading.proposals import Proposal, as_checks, fails, proposals
@@ -87,17 +86,11 @@ class Incident:
         failure, calls = self.failure, self.output["tool_calls"]
         if failure is None:
             return offered
+        limits = [proposal for proposal in offered if proposal.check is MAX_TOOL_CALLS]
         if failure.tool is None:  # No check on tools speaks to a model's error.
-            return [
-                item
-                for item in offered
-                if item.check is MAX_TOOL_CALLS and failure.mode == "infinite_tool_loop"
-            ]
+            return limits if failure.mode == "infinite_tool_loop" else []
         if failure.kind == "loop":
-            best = next(
-                (p for p in offered if p.check is MAX_TOOL_CALLS),
-                Proposal(MAX_TOOL_CALLS, len(calls) - 1),
-            )
+            best = limits[0] if limits else Proposal(MAX_TOOL_CALLS, len(calls) - 1)
         elif failure.kind == "declined" and not failure.message.startswith("Exit code 1"):
             best = Proposal(TOOLS_NOT_CALLED, failure.tool)
         else:
@@ -108,9 +101,8 @@ class Incident:
     def _title(self) -> str:
         if (failure := self.failure) is None:
             return ""
-        if failure.kind == "loop":
-            return excerpt(self.masker(f"{failure.tool} was called in a loop"), 100)
-        return excerpt(self.masker(_what_failed(failure)), 100)
+        loop = f"{failure.tool} was called in a loop"
+        return excerpt(self.masker(loop if failure.kind == "loop" else _what_failed(failure)), 100)
 
     def _observed(self) -> str:
         failure, turn = self.failure, self.trace.turns[self.turn]
@@ -152,13 +144,3 @@ def incidents(traces: list[Trace], file: str) -> list[Incident]:
     found = [(rank, Incident(t, f, file)) for t in traces for rank, f in enumerate(failures(t))]
     found.sort(key=lambda pair: (pair[1].failure and pair[1].failure.kind == "declined", pair[0]))
     return [incident for _, incident in found]
-
-
-def picked(found: list[Incident], number: int, file: str) -> Incident:
-    """The failure of this rank, from 1."""
-    if not found:
-        remedy = "To capture wrong behaviour that raised no error, add --anyway."
-        raise EvalwizError(f"Nothing failed in {file}. {remedy}")
-    if number > len(found):
-        raise EvalwizError(f"{file} has {counted(len(found), 'failure')}; --pick one of those.")
-    return found[number - 1]

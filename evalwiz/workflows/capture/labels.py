@@ -44,12 +44,12 @@ class Labelling:
             for field, fact in facts.items():
                 if fact and is_empty(layout.get(record, field)):
                     layout.put(record, field, fact)
-        text = record.get("output") or ""
+        text = layout.get(record, fields.OUTPUT) or ""
         if isinstance(text, str):
             output = (self.unmasked or candidate.output).copy()
             if text and text != candidate.output.get("text"):
                 output["text"] = text
-            record["output"] = self._stored(output, record)
+            layout.put(record, fields.OUTPUT, self._stored(output, record))
         return record
 
     def behaviour_case(self, labels: Record) -> Record:
@@ -71,15 +71,15 @@ class Labelling:
         """Little enough for git, and masked, with the checks' results from before masking."""
         layout = self.project.golden
         checks = dict(valid_checks(record, layout))
-        read = checks.get(TOOL_ARGS, ())
+        wanted = checks.get(TOOL_ARGS, ())
         if self.unmasked is not None:
             if not checks and isinstance(expected := layout.get(record, fields.RUBRIC), str):
                 checks[EXACT_MATCH] = expected
-            output = without_arguments(output, read)
+            output = without_arguments(output, wanted)
             return masked_for(checks.items(), output, self.masker or Masker())
         # The queue keeps no arguments. Marking them so leaves a check on them ungraded, not failed.
         stored: Output = mask_personal(output)
         for call in stored.get("tool_calls", ()):
-            if any(matches(entry["name"], call["name"]) for entry in read):
+            if any(matches(entry["name"], call["name"]) for entry in wanted):
                 call["arguments"] = "[masked:not-kept]"
         return stored

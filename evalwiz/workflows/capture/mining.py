@@ -7,18 +7,27 @@ from pathlib import Path
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.problems import EvalwizError, Problem, warning
+from evalwiz.base.text import counted
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.trace import Trace
 from evalwiz.store.project import Project
 from evalwiz.traces.read import NotATrace, read_file
 from evalwiz.workflows.capture.incidents import Incident, incidents
+from evalwiz.workflows.capture.labels import Labelling
 
 _BY_ID = ".eval-traces"
 _NOT_SEARCHED = {".git", ".evalwiz", ".venv", "node_modules", "__pycache__"}
 
+Advance = Callable[[str], None]
+Describe = Callable[[list[Trace], list[Incident]], list[Record]]
+
 
 @dataclass
-class Mined:
+class Found:
+    """What a file, a folder or the queue has to capture."""
+
+    path: Path | None = None
+    is_folder: bool = False
     candidates: list[Candidate] = field(default_factory=list)
     """One for each distinct failure, the most repeated first."""
     traces: list[Record] = field(default_factory=list)
@@ -26,16 +35,30 @@ class Mined:
     count: int = 0
     not_traces: int = 0
     warnings: list[Problem] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
+    """A file's failures."""
+    chosen: Incident | None = None
+    labelling: Labelling | None = None
+    """The one candidate that labels would complete. A folder has none."""
+    arguments: list[str] = field(default_factory=list)
+    """What to give `evalwiz trace` to find that candidate again."""
+    refusal: str = ""
+    """Why there is nothing to capture, if there is not."""
+
+    @property
+    def summary(self) -> str:
+        skipped = f", and skipped {counted(self.not_traces, 'other file')}"
+        return f"Read {counted(self.count, 'trace')}{skipped if self.not_traces else ''}."
 
 
 def locate(name: str, project: Project) -> Path:
     """The file or folder of this name, or the trace with this id."""
     by_id = (base / _BY_ID / f"{name}.json" for base in (Path(), project.root.parent))
-    if found := next((path for path in (Path(name), *by_id) if path.exists()), None):
-        return found
-    raise EvalwizError(
-        f"There is no file or folder {name}, and no {_BY_ID}/{name}.json. Check the name."
-    )
+    for path in (Path(name), *by_id):
+        if path.exists():
+            return path
+    missing = f"There is no file or folder {name}, and no {_BY_ID}/{name}.json"
+    raise EvalwizError(f"{missing}. Check the name.")
 
 
 def files_below(folder: Path) -> list[Path]:
@@ -46,31 +69,25 @@ def files_below(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def mine(
-    files: list[Path],
-    keep: Callable[[list[Trace], list[Incident]], list[Record]],
-    on_file: Callable[[int], None],
-) -> Mined:
-    """Only one file is in memory at a time. `on_file` hears how many failures are known so far."""
-    mined = Mined()
+def mine(found: Found, files: list[Path], describe: Describe | None, advance: Advance) -> None:
+    """Fill `found` from the files, with only one of them in memory at a time."""
     groups: dict[object, tuple[Candidate, dict[str, None]]] = {}
     for path in files:
         try:
             reading = read_file(path)
         except NotATrace:
-            mined.not_traces += 1
+            found.not_traces += 1
         except EvalwizError as error:
-            mined.warnings.append(warning("unread-trace", str(error)))
+            found.warnings.append(warning("unread-trace", str(error)))
         else:
-            mined.warnings += reading.warnings
-            found = incidents(reading.traces, path.name)
-            mined.count += len(reading.traces)
-            mined.traces += keep(reading.traces, found)
-            for incident in found:
+            found.warnings += reading.warnings
+            failed = incidents(reading.traces, path.name)
+            found.count += len(reading.traces)
+            found.traces += describe(reading.traces, failed) if describe else []
+            for incident in failed:
                 if (signature := incident.signature) not in groups:
                     groups[signature] = incident.candidate(), {}
                 groups[signature][1][incident.id] = None
-        on_file(len(groups))
+        advance(counted(len(groups), "failure"))
     grouped = (replace(candidate, repeats=list(ids)[1:]) for candidate, ids in groups.values())
-    mined.candidates = sorted(grouped, key=lambda candidate: -len(candidate.repeats))
-    return mined
+    found.candidates = sorted(grouped, key=lambda candidate: -len(candidate.repeats))

@@ -11,11 +11,12 @@ from evalwiz.store.writing import locked
 
 Standing = Literal["queued", "waiting", "discarded", "done"]
 """`queued` just now; `waiting` since earlier; `done` if it is a case already."""
+Standings = list[tuple[Candidate, Standing]]
 
 
-def enqueue(project: Project, candidates: list[Candidate]) -> list[tuple[Candidate, Standing]]:
+def enqueue(project: Project, candidates: list[Candidate]) -> Standings:
     """Queue those that are new. One that is known is given back as the queue has it."""
-    found: list[tuple[Candidate, Standing]] = []
+    found: Standings = []
     with locked(project):
         golden, queue = golden_records(project), {c.id: c for c in read_queue(project)}
         owner = {member: candidate.id for candidate in queue.values() for member in candidate.ids}
@@ -27,9 +28,8 @@ def enqueue(project: Project, candidates: list[Candidate]) -> list[tuple[Candida
                 queue[candidate.id] = candidate
                 found.append((candidate, "queued"))
             else:
-                repeats = [
-                    id for id in dict.fromkeys([*known.repeats, *candidate.ids]) if id != known.id
-                ]
+                every = dict.fromkeys([*known.repeats, *candidate.ids])
+                repeats = [id for id in every if id != known.id]
                 queue[known.id] = known = replace(known, repeats=repeats)
                 found.append((known if known.status == "waiting" else candidate, known.status))
         write_queue(project, list(queue.values()))
@@ -39,9 +39,8 @@ def enqueue(project: Project, candidates: list[Candidate]) -> list[tuple[Candida
 def waiting(project: Project) -> list[Candidate]:
     """The most repeated first. One whose golden case was stored before a kill is not waiting."""
     golden = golden_records(project)
-    queue = (
-        c for c in read_queue(project) if c.status == "waiting" and golden.keys().isdisjoint(c.ids)
-    )
+    queue = [candidate for candidate in read_queue(project) if candidate.status == "waiting"]
+    queue = [candidate for candidate in queue if golden.keys().isdisjoint(candidate.ids)]
     return sorted(queue, key=lambda candidate: -len(candidate.repeats))
 
 
