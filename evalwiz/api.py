@@ -15,15 +15,16 @@ from evalwiz.model.case import Case
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import Project
 from evalwiz.store.suite import required_cases
-from evalwiz.workflows import edit, gate, init, lint, run, run_setup, stats, suggest
+from evalwiz.workflows import edit, gate, init, run, run_setup, stats, suggest
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
-from evalwiz.workflows.capture import flow
 from evalwiz.workflows.gate import GateReport
 from evalwiz.workflows.selection import Selection
 
 if TYPE_CHECKING:
     from evalwiz.exchange.formats.export import Export
+    from evalwiz.workflows.capture.flow import Captured
+    from evalwiz.workflows.lint import Linted
 
 File = str | os.PathLike[str]
 Directory = File | None
@@ -89,6 +90,7 @@ def run_agent(
     return run.run(plan, command, jobs=jobs, repeat=repeat, strict=strict, judge=its_judge)
 
 
+@collector_paused()
 def accept_baseline(
     directory: Directory = None, *, lower: Sequence[str] = (), judge: bool = False
 ) -> gate.Accepted:
@@ -105,8 +107,10 @@ def capture_trace(
     pick: int | None = None,
     anyway: bool = False,
     as_case: bool = False,
-) -> flow.Captured:
+) -> "Captured":
     """Queue the failures in a file or a folder or, with labels, make one of them a case."""
+    from evalwiz.workflows.capture import flow  # The trace readers are slow to load.
+
     project, choice = Project.find(directory), flow.Choice(pick, anyway, as_case)
     found = flow.read(project, os.fspath(source), choice)
     given = [] if labels is None else [(NOWHERE, dict(labels))]
@@ -130,11 +134,15 @@ def remove_case(case_id: str, directory: Directory = None) -> list[Path]:
     return edit.remove(project, case_id)
 
 
-def lint_suite(directory: Directory = None, *, fix: bool = False) -> lint.Linted:
+@collector_paused()
+def lint_suite(directory: Directory = None, *, fix: bool = False) -> "Linted":
     """Every problem in the suite, after the repairs if `fix` is given."""
-    return lint.lint(Project.find(directory), fix=fix)
+    from evalwiz.workflows.lint import lint  # It needs rapidfuzz.
+
+    return lint(Project.find(directory), fix=fix)
 
 
+@collector_paused()
 def suite_stats(directory: Directory = None) -> stats.Stats:
     """What the suite covers, and what to write next."""
     return stats.stats(Project.find(directory))
@@ -155,6 +163,7 @@ def init_example(directory: Directory = None) -> init.Initialised:
     return init.example(Project.find(directory))
 
 
+@collector_paused()
 def import_cases(
     file: File, directory: Directory = None, *, columns: Mapping[str, str] | None = None
 ) -> Added:
@@ -164,6 +173,7 @@ def import_cases(
     return _in_baseline(import_file(Project.find(directory), Path(file), columns or {}, Options()))
 
 
+@collector_paused()
 def export_cases(to: str, directory: Directory = None, *, output: File | None = None) -> "Export":
     """All the cases in the format `to`. They are written only if `output` is given."""
     from evalwiz.workflows.exporting import export
