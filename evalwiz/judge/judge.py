@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from importlib import util
 from threading import Lock
 
 from evalwiz.base.jsontext import compact, digest, parse
@@ -55,9 +56,7 @@ class Judge:
                 raise
 
     def _missing(self) -> Iterable[str]:
-        from importlib.util import find_spec
-
-        if not find_spec("openai"):
+        if not util.find_spec("openai"):
             yield "--judge needs the extra evalwiz[judge]. In the checkout: pip install '.[judge]'"
         if not os.environ.get("OPENAI_API_KEY"):
             yield (

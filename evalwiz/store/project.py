@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -163,8 +164,6 @@ class Project:
                     yield Path(folder, name)
 
     def _matching(self, *patterns: str) -> list[Path]:
-        from glob import glob
-
         names = (n for p in patterns for n in sorted(glob(p, root_dir=self.root, recursive=True)))
         paths = (Path(os.path.abspath(self.root / name)) for name in names)
         distinct: dict[Path, Path] = {}
