@@ -19,7 +19,7 @@ check: .venv/installed-dev  ## Style, types and layers; the example's lint and g
 	$(BIN)/evalwiz gate --strict --dir evals
 
 schemas: .venv/installed  ## Write schemas/ from the models
-	for name in case golden output; do $(BIN)/evalwiz schema $$name > schemas/$$name.schema.json; done
+	for name in case golden output; do $(BIN)/evalwiz schema $$name --dir schemas > schemas/$$name.schema.json; done
 
 bench: .venv/installed-dev .venv-peer/installed  ## Time evalwiz beside pydantic-evals
 	$(BIN)/python -m compileall -q evalwiz

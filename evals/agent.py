@@ -1,14 +1,17 @@
 """A stand-in for Beanclaw, the made-up bookkeeping agent. It is rules, not a model.
 
 It reads one case on stdin and prints one output, as any agent must for `evalwiz run`. Its ledger
-is in memory, and it touches no file. With BEANCLAW_BUG=1 it has a bug that real agents have: it
-does not look at whether a write succeeded, and reports success either way.
+is in memory; the final state goes to the trial's own folder, for check_ledger.py.
+
+With BEANCLAW_BUG=1 it has a bug that real agents have: it does not look at whether a write
+succeeded, and reports success either way.
 """
 
 import json
 import os
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 TODAY, YESTERDAY = "2026-03-14", "2026-03-13"
@@ -109,6 +112,11 @@ def main() -> None:
     # A short follow-up, such as an amount, completes the turn before it.
     prompt = " ".join(reversed(said[-2:])) if len(said[-1].split()) <= 3 else said[-1]
     text = " ".join(answer(part) for part in prompt.split(", then "))
+    if workdir := os.environ.get("EVALWIZ_WORKDIR"):
+        lines = [
+            f"{day} {payee} {amount:.2f} {out} -> {to}\n" for day, payee, amount, out, to in LEDGER
+        ]
+        Path(workdir, "ledger.txt").write_text("".join(lines))
     print(json.dumps({"text": text, "tool_calls": CALLS}))
 
 

@@ -87,7 +87,9 @@ def run_agent(
     plan, command, its_judge = run_setup.set_up(
         project, selection, agent, timeout, lambda unsafe: include_unsafe, judge=judge
     )
-    return run.run(plan, command, jobs=jobs, repeat=repeat, strict=strict, judge=its_judge)
+    return run.run(
+        plan, command, jobs=jobs, timeout=timeout, repeat=repeat, strict=strict, judge=its_judge
+    )
 
 
 @collector_paused()

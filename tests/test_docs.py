@@ -66,4 +66,4 @@ def test_links_lead_somewhere(page):
 def test_every_command_setting_and_rule_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     names = [*cli.commands, *Settings.__annotations__, *lint_rule_names()]
-    assert [name for name in names if f"`{name}" not in manual] == []
+    assert [name for name in names if not re.search(rf"`\[?{name}", manual)] == []

@@ -1,11 +1,12 @@
 """Running one command to its end, within limits, and leaving nothing of it behind."""
 
 import os
+import re
 import selectors
+import shlex
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,12 @@ from tempfile import TemporaryFile
 from threading import Event
 
 from evalwiz.agents.agent import Stopped
-from evalwiz.base.jsontext import MAX_RECORD_BYTES
+from evalwiz.base.jsontext import MAX_RECORD_BYTES, Record, compact
 from evalwiz.base.problems import EvalwizError
+from evalwiz.base.text import excerpt
+from evalwiz.store.project import Project
 
+WORKDIR = "EVALWIZ_WORKDIR"
 _KEPT_STDERR = 1_000_000
 _POLL_SECONDS = 0.05
 
@@ -26,21 +30,44 @@ class Ended:
     stderr: bytes
     """Its last megabyte."""
     failure: str | None
+    code: int
+    seconds: float
 
 
-def run_process(
-    command: Sequence[str], folder: Path, stdin: bytes, timeout: float, stop: Event
-) -> Ended:
+@dataclass(frozen=True)
+class Command:
+    """A command of the person's own, which runs without a shell."""
+
+    words: list[str]
+    folder: Path
+    timeout: float
+
+    @classmethod
+    def of(
+        cls, line: str, project: Project, timeout: float, folder: Path | None = None
+    ) -> "Command":
+        """By default it runs in the folder that holds evals/."""
+        try:
+            words = [word.replace("{evals}", str(project.root)) for word in shlex.split(line)]
+        except ValueError as error:
+            raise EvalwizError(
+                f"The command {line} cannot be read ({error}). Check its quotes."
+            ) from None
+        return cls(words, folder or project.root.parent, timeout)
+
+
+def run_process(command: Command, stdin: Record, variables: dict[str, str], stop: Event) -> Ended:
     """Raises EvalwizError if the command cannot start, and Stopped once `stop` is set."""
     if stop.is_set():
         raise Stopped
     with TemporaryFile() as given:  # Unlike a pipe, a file cannot block if it is never read.
-        given.write(stdin)
+        given.write(compact(stdin).encode() + b"\n")
         given.seek(0)
         try:
             process = subprocess.Popen(
-                command,
-                cwd=folder,
+                command.words,
+                cwd=command.folder,
+                env=os.environ | variables,
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -49,17 +76,18 @@ def run_process(
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise EvalwizError(
-                f"Could not start the agent {command[0]}: {cause}. Check the command; it "
-                "runs without a shell, so to set a variable, start it with `env`. "
-                "No output was overwritten."
+                f"Could not start {command.words[0]}: {cause}. Check the command; it "
+                "runs without a shell, so to set a variable, start it with `env`."
             ) from None
     stdout, stderr = bytearray(), bytearray()
+    started = time.monotonic()
     with process:
         try:
-            failure = _watch(process, stdout, stderr, timeout, stop)
+            failure = _watch(process, stdout, stderr, command.timeout, stop)
+            seconds = time.monotonic() - started
         finally:
             _end_tree(process)
-    return Ended(bytes(stdout), bytes(stderr), failure)
+    return Ended(bytes(stdout), bytes(stderr), failure, process.returncode, seconds)
 
 
 def _watch(
@@ -112,3 +140,9 @@ def _end_tree(process: subprocess.Popen[bytes]) -> None:
                     descendant.kill()
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
+
+
+def complaint(stderr: str) -> str:
+    """The last line that names an error, else the last line: Node ends a crash with its version."""
+    named = re.findall(r"(?im)^[\w.]*(?:error|exception|panic|fatal)\b.*", stderr)
+    return excerpt(named[-1] if named else stderr.strip().rpartition("\n")[2], 300)

@@ -104,7 +104,7 @@ def _rank(found: _Found) -> tuple[int, bool, bool]:
     is_plain = not unread_keys(output, AGENT_KEYS | {"status"})
     if "text" in value and (is_plain or has_failed or "signals" in value):
         return _HAS_TEXT, is_plain, True
-    if is_plain and (value.get("error") or (value and value.keys() <= AGENT_KEYS)):
+    if is_plain and (value.get("error") or (value and value.keys() <= AGENT_KEYS - {"tokens"})):
         return _HAS_ERROR, has_failed, True
     return 0, False, False
 

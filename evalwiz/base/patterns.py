@@ -7,17 +7,13 @@ Import this module only where a pattern is met: the `regex` library is slow to l
 
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
 
+from evalwiz.base import time_limit
 from evalwiz.base.text import quoted
 
-SECONDS = 0.4
 MAX_LENGTH = 10_000
 MAX_UNROLLED = 100_000
 
@@ -32,16 +28,8 @@ _TOKEN = re.compile(
 _ASCII_DIGITS = {r"\d": r"\p{PosixDigit}", r"\D": r"\P{PosixDigit}"}
 
 
-class PatternTimeout(Exception):
+class PatternTimeout(TimeoutError):
     """A search was given up, so whether the pattern matches is unknown."""
-
-
-@dataclass
-class _Allowance:
-    seconds: float = SECONDS
-
-
-_shared: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
 
 
 def check(pattern: str) -> None:
@@ -50,8 +38,8 @@ def check(pattern: str) -> None:
 
 
 def search(pattern: str, text: str) -> regex.Match[str] | None:
-    """The first match. Raises PatternTimeout after `SECONDS`, and ValueError as `check` does."""
-    compiled, allowance = _compiled(pattern), _shared.get() or _Allowance()
+    """The first match. Raises PatternTimeout in time, and ValueError as `check` does."""
+    compiled, allowance = _compiled(pattern), time_limit.allowance()
     started = time.thread_time()
     try:
         # To the library, a negative timeout is none at all.
@@ -65,16 +53,6 @@ def search(pattern: str, text: str) -> regex.Match[str] | None:
         f"the pattern {quoted([pattern])} takes too long on this text; "
         "simplify it, so that no two of its repeats can match the same characters"
     )
-
-
-@contextmanager
-def one_time_limit() -> Iterator[None]:
-    """The searches that this thread makes within the block have `SECONDS` between them."""
-    token = _shared.set(_Allowance())
-    try:
-        yield
-    finally:
-        _shared.reset(token)
 
 
 @lru_cache(maxsize=256)

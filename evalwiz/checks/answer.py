@@ -25,6 +25,7 @@ from evalwiz.model.check import (
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
 
+NO_TEXT = Result("error", 'the output does not hold the answer; record "text", even if empty')
 _UNWRAPPED = (
     'if the agent printed {"text": …}, evalwiz unwrapped that as an output object, '
     'so print the JSON as a string within one: {"text": "{\\"text\\": …}"}'
@@ -43,9 +44,15 @@ def _contains(texts: list[str], output: Output) -> Result:
     return failing(reason)
 
 
+def _contains_any(texts: list[str], output: Output) -> Result:
+    if any(map(Phrases(output.get("text", "")).has_required, texts)):
+        return PASS
+    return failing(f"the answer contains none of {quoted(texts)}")
+
+
 def _lacks(texts: list[str], output: Output) -> Result:
     if "text" not in output:
-        return Result("error", 'the output does not hold the answer; record "text", even if empty')
+        return NO_TEXT
     phrases = Phrases(output["text"])
     if found := [text for text in texts if phrases.has_forbidden(text)]:
         return failing(f"the answer holds {quoted(found)}, which is forbidden")
@@ -110,6 +117,12 @@ def _also_required(banned: list[str], checks: Record, registry: Registry) -> Ite
             yield cannot_pass(f"{quoted([text])} is forbidden but {quoted([required])} is required")
 
 
+def _all_forbidden(texts: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
+    banned = OUTPUT_NOT_CONTAINS.of(checks) or ()
+    if all(any(map(Phrases(text).has_forbidden, banned)) for text in texts):
+        yield cannot_pass(f"each of {quoted(texts)} is forbidden")
+
+
 def _schema_faults(schema: Record, checks: Record, registry: Registry) -> Iterator[Problem]:
     from evalwiz.base import user_schema
 
@@ -136,6 +149,22 @@ OUTPUT_CONTAINS = Check(
         answer_contains should_contain must_include must_mention expected_keywords
         expected_substrings expected_substring substrings""",
     despite_masks=("pass",),
+    guards_name=True,
+)
+OUTPUT_CONTAINS_ANY = Check(
+    "output_contains_any",
+    TEXTS,
+    _contains_any,
+    reads="text",
+    passes_when="the answer contains at least one",
+    label="Texts of which any one will do",
+    question="The answer must contain one of which texts?",
+    wording="the answer may contain {}, as one of several",
+    flag="--contains-any",
+    columns="""contains_any must_contain_any must_include_any must_mention_any
+        expected_contains_any response_contains_any answer_contains_any contains_one_of""",
+    despite_masks=("pass",),
+    faults=_all_forbidden,
 )
 OUTPUT_NOT_CONTAINS = Check(
     "output_not_contains",
@@ -152,6 +181,7 @@ OUTPUT_NOT_CONTAINS = Check(
     is_negative=True,
     despite_masks=("fail",),
     faults=_also_required,
+    guards_name=True,
 )
 JSON_SCHEMA = Check(
     "json_schema",
@@ -162,6 +192,7 @@ JSON_SCHEMA = Check(
     label="A JSON Schema for the answer",
     question="Which JSON Schema must the answer fit?",
     faults=_schema_faults,
+    guards_name=True,
 )
 EXACT_MATCH: Check[str] = Check(
     "whole answer",

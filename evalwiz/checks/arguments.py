@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from evalwiz.base.jsontext import Record, compact, parse, same
+from evalwiz.base import matching
+from evalwiz.base.jsontext import Record, compact
+from evalwiz.base.problems import Problem
 from evalwiz.base.text import excerpt
 from evalwiz.model.check import (
     CALLS,
     Check,
+    Registry,
     Result,
     failing,
+    json_or_text,
     not_read,
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
@@ -23,19 +28,14 @@ if TYPE_CHECKING:
 def _called_with(wanted: list[Record], output: Output) -> Result:
     """Each entry needs a call of its own, so this is a bipartite matching."""
     calls = output["tool_calls"]
-    made = [(call["name"], _arguments(call)) for call in calls]
-    fits = [
-        [
-            i
-            for i, (name, arguments) in enumerate(made)
-            if matches(entry["name"], name) and _includes(arguments, entry["arguments"])
-        ]
-        for entry in wanted
-    ]
+    candidates: list[list[int]] = []
+    for entry in wanted:
+        named = [at for at, call in enumerate(calls) if matches(entry["name"], call["name"])]
+        candidates.append([at for at in named if has_arguments(calls[at], entry["arguments"])])
     owners: dict[int, int] = {}
 
     def assign(entry: int, tried: set[int]) -> bool:
-        for call in sorted(fits[entry], key=owners.__contains__):
+        for call in sorted(candidates[entry], key=owners.__contains__):
             if call not in tried:
                 tried.add(call)
                 if call not in owners or assign(owners[call], tried):
@@ -48,21 +48,27 @@ def _called_with(wanted: list[Record], output: Output) -> Result:
         is_wanted = any(matches(wanted[index]["name"], call["name"]) for index in unmatched)
         if is_wanted and "arguments" not in call and (unread := unread_keys(call, CALL_KEYS)):
             return not_read(unread, 'the arguments of a call as "arguments"')
-    return failing(*(_no_call(wanted[index], calls, bool(fits[index])) for index in unmatched[:3]))
+    return failing(
+        *(_no_call(wanted[index], calls, bool(candidates[index])) for index in unmatched[:3])
+    )
 
 
-def _arguments(call: ToolCall) -> Any:
-    arguments: Any = call.get("arguments", {})
-    try:  # OpenAI's API gives them as JSON in a string.
-        return parse(arguments.encode()) if isinstance(arguments, str) else arguments
-    except ValueError:
-        return arguments
+def has_arguments(call: ToolCall, wanted: Record) -> bool:
+    """Arguments that were not recorded are unknown, so they match nothing."""
+    if "arguments" not in call:
+        return not wanted
+    arguments = call["arguments"]
+    if isinstance(arguments, str):  # Free text; or, from OpenAI's API, JSON in a string.
+        decoded = json_or_text(arguments)
+        if isinstance(decoded, dict) and not matching.is_matcher(wanted):
+            arguments = decoded
+    return matching.fits(arguments, wanted)
 
 
-def _includes(actual: Any, wanted: Any) -> bool:
-    if isinstance(wanted, dict) and isinstance(actual, dict):
-        return all(key in actual and _includes(actual[key], value) for key, value in wanted.items())
-    return same(actual, wanted)
+def _bad_matchers(wanted: list[Record], checks: Record, registry: Registry) -> Iterator[Problem]:
+    for entry in wanted:
+        for fault in matching.faults(entry["arguments"]):
+            yield Problem("schema", f"for {entry['name']}, {fault}")
 
 
 def _no_call(entry: Record, calls: list[ToolCall], taken: bool) -> str:
@@ -80,10 +86,12 @@ TOOL_ARGS = Check(
     _called_with,
     reads="tool_calls",
     passes_when="each `{name, arguments}` is matched by a call of its own. "
-    "Objects match as subsets, and lists exactly",
+    "Objects match as subsets, lists exactly, and any value may be a [matcher](#matchers)",
     label="A tool's arguments",
     question="Which arguments must it get?",
     wording="must make the call {}",
     tools="requires",
     despite_masks=("pass",),
+    guards_name=True,
+    faults=_bad_matchers,
 )

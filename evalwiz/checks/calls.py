@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
 from evalwiz.base.jsontext import Record
@@ -11,9 +12,11 @@ from evalwiz.base.problems import Problem
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.model.check import (
+    CAPS,
     COUNT,
     NAMES,
     PASS,
+    SEQUENCE,
     Check,
     Registry,
     Result,
@@ -76,6 +79,42 @@ def _at_most(most: int, output: Output) -> Result:
     return PASS
 
 
+def _in_order(names: list[str], output: Output) -> Result:
+    if (called := _called(names, output)) is not PASS:
+        return called
+    first = {name: _places(name, output)[0] for name in names}
+    for earlier, later in pairwise(names):
+        if first[later] <= first[earlier]:
+            return failing(f"called {later} before {earlier}; {earlier} must come first")
+    return PASS
+
+
+def _each_at_most(caps: dict[str, int], output: Output) -> Result:
+    reasons = []
+    for name, most in caps.items():
+        if (count := len(_places(name, output))) > most:
+            reasons.append(f"called {name} {counted(count, 'time')}; the most allowed is {most}")
+    return failing(*reasons)
+
+
+def _places(name: str, output: Output) -> list[int]:
+    return [at for at, call in enumerate(output["tool_calls"]) if matches(name, call["name"])]
+
+
+def _repeated(names: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
+    for earlier, later in combinations(names[:200], 2):
+        if matches(earlier, later) or matches(later, earlier):
+            yield cannot_pass(f"{later} is listed twice, but only first calls count")
+
+
+def _capped_too_low(caps: dict[str, int], checks: Record, registry: Registry) -> Iterator[Problem]:
+    for name, most in caps.items():
+        with_arguments = sum(matches(name, call["name"]) for call in TOOL_ARGS.of(checks) or ())
+        is_required = any(matches(name, tool) for tool in registry.required_tools(checks))
+        if most < (needed := max(with_arguments, is_required)):
+            yield cannot_pass(f"the other checks need {counted(int(needed), 'call')} of {name}")
+
+
 def _also_required(names: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
     for required in registry.required_tools(checks):
         if any(name == ANY_TOOL or matches(name, required) for name in names):
@@ -105,6 +144,7 @@ TOOLS_CALLED = Check(
         must_call_tools should_call expected_function""",
     tools="requires",
     despite_masks=("pass", "fail"),
+    guards_name=True,
 )
 TOOLS_NOT_CALLED = Check(
     "tools_not_called",
@@ -122,6 +162,7 @@ TOOLS_NOT_CALLED = Check(
     is_negative=True,
     despite_masks=("pass", "fail"),
     faults=_also_required,
+    guards_name=True,
 )
 TOOLS_SUCCEED = Check(
     "tools_succeed",
@@ -134,6 +175,7 @@ TOOLS_SUCCEED = Check(
     wording="{} must succeed",
     tools="requires",
     despite_masks=("pass", "fail"),
+    guards_name=True,
 )
 MAX_TOOL_CALLS = Check(
     "max_tool_calls",
@@ -147,4 +189,34 @@ MAX_TOOL_CALLS = Check(
     is_negative=True,
     despite_masks=("pass", "fail"),
     faults=_too_few,
+    guards_name=True,
+)
+TOOLS_IN_ORDER = Check(
+    "tools_in_order",
+    SEQUENCE,
+    _in_order,
+    reads="tool_calls",
+    passes_when="each was called, and its first call came after that of the one before",
+    label="Tools that must come in order",
+    question="Which tools must come in order? Tick the earliest first.",
+    wording="must call {}, in its turn",
+    flag="--in-order",
+    columns="tool_order tool_sequence expected_tool_order expected_tool_sequence expected_order",
+    tools="requires",
+    despite_masks=("pass", "fail"),
+    faults=_repeated,
+)
+MAX_CALLS = Check(
+    "max_calls",
+    CAPS,
+    _each_at_most,
+    reads="tool_calls",
+    passes_when="no named tool was called more often",
+    label="A cap on one tool's calls",
+    question="Which tool may be called at most how often? Such as refund=1",
+    wording="at most these calls: {}",
+    tools="names",
+    is_negative=True,
+    despite_masks=("pass", "fail"),
+    faults=_capped_too_low,
 )

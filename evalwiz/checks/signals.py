@@ -37,4 +37,5 @@ CI_SIGNALS = Check(
     wording="signal {} must be true",
     scorer="ci-signal",
     despite_masks=("pass", "fail"),
+    guards_name=True,
 )

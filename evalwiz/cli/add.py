@@ -8,7 +8,7 @@ from evalwiz import checks
 from evalwiz.base.problems import NOWHERE, EvalwizError, Place
 from evalwiz.cli import common
 from evalwiz.model import fields
-from evalwiz.model.check import Check
+from evalwiz.model.check import NAMES, Check
 from evalwiz.model.layout import Layout, Part, kind_of
 from evalwiz.workflows.add.options import Options
 
@@ -39,7 +39,7 @@ class _Answer(click.Option):
 
 def _check_flag(check: Check[Any]) -> _Answer:
     shape = check.shape
-    details = {"type": shape.read, "multiple": shape.is_list, "metavar": shape.metavar}
+    details = {"type": shape.read, "multiple": shape.is_repeated, "metavar": shape.metavar}
     return _Answer(check.flag, check, help=f"{check.label}.", **details)
 
 
@@ -62,6 +62,7 @@ class _Add(click.Command):
     ),
 )
 @click.argument("prompt", required=False)
+@common.repeatable("--check", "own_checks", "A check of your own.", metavar="NAME=VALUE")
 @click.option("--golden", is_flag=True, help="Record a failure that really happened.")
 @click.option("-y", "--yes", is_flag=True, help="Ask nothing, and do not read stdin.")
 @common.adding_options
@@ -115,9 +116,17 @@ def _with_flags(record: Any, layout: Layout, flags: dict[str, Any]) -> Any:
             raise click.UsageError(message)
         value = flags[answer.name]
         if answer.multiple:
-            earlier = layout.get(record, answer.part, [])
-            value = [*earlier, *value] if isinstance(earlier, list) else earlier
+            shape = answer.part.shape if isinstance(answer.part, Check) else NAMES
+            value = shape.value([*shape.items(layout.get(record, answer.part)), *value])
         layout.put(record, answer.part, value)
+    for pair in flags.get("own_checks", ()) if isinstance(record, dict) else ():
+        key, equals, text = pair.partition("=")
+        check = layout.registry.get(key)
+        if not (equals and check and key in layout.settings.checks):
+            raise click.UsageError(
+                "--check takes NAME=VALUE, with a NAME from [checks] in evalwiz.toml."
+            )
+        layout.put(record, check, check.shape.read(text))
     return record
 
 

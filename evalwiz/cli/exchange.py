@@ -4,20 +4,18 @@ import click
 
 from evalwiz.base.problems import EvalwizError, warning
 from evalwiz.base.text import counted, listed
-from evalwiz.checks import BUILT_IN
 from evalwiz.cli import common
-from evalwiz.exchange.columns import Choices, everyday_targets
+from evalwiz.exchange.columns import EVERYDAY, Choices
 from evalwiz.exchange.converter import reading_warnings
 from evalwiz.exchange.mapping import ColumnMapping, mapping_problems, propose_mapping
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.check import Registry
 from evalwiz.report import mapping as view
 from evalwiz.report.console import say, say_problems
 from evalwiz.store.project import short_path
 from evalwiz.workflows import exporting, importing
 from evalwiz.workflows.add.options import Options
 
-_EVERYDAY = ", ".join(target.name for target in everyday_targets(Registry(BUILT_IN)))
+_EVERYDAY = ", ".join(target.name for target in EVERYDAY)
 
 
 @click.command(

@@ -75,6 +75,7 @@ def run(
                 plan,
                 agent,
                 jobs=jobs,
+                timeout=timeout,
                 repeat=repeat,
                 strict=gating.strict,
                 judge=judge,

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, Literal
 
-from evalwiz.checks.calls import TOOLS_CALLED
+from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS
+from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.exchange.values import CAPTURED, PARAGRAPH, WORD, holds_text
 from evalwiz.model import fields
 from evalwiz.model.check import NAMES, OBJECT, Check, Registry, Shape
@@ -71,6 +72,12 @@ NOTES = _field(fields.NOTES, "filing", PARAGRAPH, "note comment comments")
 FAILURE_MODE = _field(fields.FAILURE_MODE, "golden", WORD)
 OBSERVED = _field(fields.OBSERVED, "golden", PARAGRAPH)
 REST = Target("evalwiz_rest", "the rest of the record, as JSON", "filing", OBJECT)
+EVERYDAY = (
+    TOOLS,
+    *map(check_target, (TOOLS_NOT_CALLED, OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS)),
+    RUBRIC,
+)
+"""The expectations that other teams' files commonly have."""
 _AFTER_CHECKS = (
     _field(fields.CATEGORY, "filing", WORD),
     TAGS,
@@ -86,15 +93,10 @@ _AFTER_CHECKS = (
 )
 
 
-def everyday_targets(registry: Registry) -> list[Target]:
-    """The expectations that other teams' files commonly have."""
-    return [*(check_target(check) for check in registry if check.columns), RUBRIC]
-
-
 def all_targets(registry: Registry) -> list[Target]:
     """In the order of a CSV export's columns."""
-    rarer = [check_target(check) for check in registry if not check.columns]
-    return [ID, HISTORY, PROMPT, *everyday_targets(registry), *rarer, *_AFTER_CHECKS]
+    rarer = [target for target in map(check_target, registry) if target not in EVERYDAY]
+    return [ID, HISTORY, PROMPT, *EVERYDAY, *rarer, *_AFTER_CHECKS]
 
 
 @dataclass

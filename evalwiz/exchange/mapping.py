@@ -8,7 +8,7 @@ from evalwiz.base.paths import is_empty
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.base.spelling import nearest
 from evalwiz.base.text import listed
-from evalwiz.checks.answer import OUTPUT_CONTAINS
+from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_CONTAINS_ANY
 from evalwiz.exchange import columns
 from evalwiz.exchange.columns import PROMPT, REST, RUBRIC, TOOLS, Choices, Target, Targets, key
 from evalwiz.exchange.reading.table import Table
@@ -138,9 +138,11 @@ def _recognised(table: Table, chosen: Choices, undecided: list[str]) -> Choices:
 
 def _unclear_name(column: str, choices: Choices, targets: Targets) -> Ambiguity | None:
     if columns.is_one_of(column):
-        every = TOOLS if "tool" in key(column) or "call" in key(column) else _CONTAINS
-        why = f"asks for any one of its values, but {every.name} would require them all"
-        return Ambiguity(why, [{column: None}, {column: every}])
+        if "tool" in key(column) or "call" in key(column):
+            why = f"asks for any one of its tools, but {TOOLS.name} would require them all"
+            return Ambiguity(why, [{column: None}, {column: TOOLS}])
+        why = "may be texts of which the answer must contain one"
+        return Ambiguity(why, [{column: columns.check_target(OUTPUT_CONTAINS_ANY)}, {column: None}])
     if columns.is_bare_expected(column):
         why = "could be a tool, text that the answer must hold, or a rubric"
         return Ambiguity(why, [{column: target} for target in (RUBRIC, _CONTAINS, TOOLS, None)])

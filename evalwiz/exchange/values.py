@@ -11,15 +11,16 @@ from typing import Any
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
 from evalwiz.base.storable import python_literal
-from evalwiz.model.check import CALLS, NAMES, OBJECT, Shape
+from evalwiz.model.check import CALLS, NAMES, OBJECT, SEQUENCE, Shape
 from evalwiz.model.vocabulary import ROLES
 
-_NAME_SEPARATORS = re.compile(r"[,;|\r\n]")
+_NAME_SEPARATORS = re.compile(r"->|[,;|→\r\n]")
 PLACEHOLDERS = ("-", "–", "—", "n/a", "none", "null")
 """What people type for nothing. It is no name, but it may be a substring."""
 _SPEAKERS = {"human": "user", "ai": "assistant"}
 _CHANGED_BY_SPREADSHEETS = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r]|[0-9][0-9.,:/-]*\Z)")
 
+_NAME_LISTS = (NAMES, SEQUENCE)
 WORD: Shape[str] = Shape("Name", False, "WORD", str.strip)
 PARAGRAPH: Shape[str] = Shape("Text", False, "TEXT")
 CAPTURED: Shape[Any] = Shape("AnyOutput", False, "OUTPUT")
@@ -31,7 +32,7 @@ def read(value: Any, shape: Shape[Any], *, is_cell: bool) -> Any:
         return "\n".join(map(text, _items(value)))
     if shape is CAPTURED:
         return (is_cell and _spelled_out(value, "{", dict)) or value
-    if shape is NAMES:
+    if shape in _NAME_LISTS:
         return [text(name) for name in name_items(value)]
     if shape is CALLS or shape is OBJECT:  # Validation names the part of it that is wrong.
         return _json(value)
@@ -42,11 +43,11 @@ def read(value: Any, shape: Shape[Any], *, is_cell: bool) -> Any:
 
 def as_cell(value: Any, shape: Shape[Any]) -> str | None:
     """The plainest text that reads back as the value; None if no text does."""
-    plain = (", " if shape is NAMES else "\n").join(map(shape.typed, shape.items(value)))
+    plain = (", " if shape in _NAME_LISTS else "\n").join(map(shape.typed, shape.items(value)))
     if _reads_as(plain, value, shape):
         return plain
     spelled = jsontext.compact(value)
-    return spelled if shape.is_list and _reads_as(spelled, value, shape) else None
+    return spelled if shape.is_repeated and _reads_as(spelled, value, shape) else None
 
 
 def escape(cell: str) -> str:

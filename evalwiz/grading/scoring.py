@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import is_masked
 from evalwiz.base.text import excerpt
+from evalwiz.base.time_limit import one_time_limit
 from evalwiz.checks.answer import EXACT_MATCH
 from evalwiz.checks.signals import CI_SIGNALS
 from evalwiz.model.case import Case
@@ -77,7 +78,10 @@ def check_result(check: Check[Any], wanted: Any, output: Output) -> Result:
         if check.reads == "tool_calls":
             return _NO_CALLS
     try:
-        result = check.score(wanted, output)
+        with one_time_limit():
+            result = check.score(wanted, output)
+    except TimeoutError as error:
+        return Result("error", str(error))
     except Exception as error:
         return Result("error", excerpt(f"its scorer raised {type(error).__name__}: {error}", 200))
     if result.state not in check.despite_masks and is_masked(output.get(check.reads)):
@@ -87,7 +91,7 @@ def check_result(check: Check[Any], wanted: Any, output: Output) -> Result:
 
 def with_result(output: Output, check: Check[Any], wanted: Any, result: Result) -> Output:
     """The output with this result kept in it, unless it gives that result anyway."""
-    if check_result(check, wanted, output).state == result.state:
+    if check_result(check, wanted, output) == result:
         return output
     return _keeping(output, check.key, wanted, result)
 

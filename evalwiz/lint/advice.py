@@ -48,7 +48,10 @@ def several_behaviours(case: Case, context: Context) -> Iterator[Problem]:
 
 def prescribed_sequence(case: Case, context: Context) -> Iterator[Problem]:
     if not case.layout.tells_of_incident and _prescribes_route(case, context.tools.names):
-        message = "This prescribes a sequence of calls. Check the outcome, not the route."
+        message = (
+            "This prescribes a sequence of calls. Check the outcome, not the route; "
+            "order is for rules such as looking up before refunding."
+        )
         yield warning("prescribed-sequence", message)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalwiz.base.masking import credentials
+from evalwiz.base.matching import has_matcher, is_matcher
 from evalwiz.base.problems import Problem, warning
 from evalwiz.base.spelling import nearest
 from evalwiz.checks import grading_for
@@ -12,6 +13,7 @@ from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.lint.context import Context
 from evalwiz.model import fields
 from evalwiz.model.case import Case
+from evalwiz.model.own_fields import IF_YOUR_OWN, similar_field, unknown_fields
 from evalwiz.model.tool import ANY_TOOL
 
 
@@ -41,6 +43,17 @@ def contradictions(case: Case, context: Context) -> Iterator[Problem]:
             yield replace(problem, field=case.layout.path(check))
 
 
+def likely_slips(case: Case, context: Context) -> Iterator[Problem]:
+    """Fields that are nearly a check, though not so surely as to make the case invalid."""
+    for path in unknown_fields(case.record, case.layout):
+        if path not in case.layout.settings.extra_fields and (
+            known := similar_field(path, case.layout)
+        ):
+            yield warning(
+                "misspelled-field", f"is not graded; did you mean {known}? {IF_YOUR_OWN}", path
+            )
+
+
 def unknown_tools(case: Case, context: Context) -> Iterator[Problem]:
     """With no tool list, every name is accepted."""
     for name in context.tools.unknown(case.named_tools) if context.has_tool_list else ():
@@ -64,11 +77,18 @@ def rejected_arguments(case: Case, context: Context) -> Iterator[Problem]:
     """Expected arguments are a subset of a call's, so those left out are no fault."""
     for index, call in enumerate(TOOL_ARGS.of(case.checks) or ()):
         tool = context.tools.get(call["name"])
-        if not tool or not tool.parameters:
+        if not tool or not tool.parameters or is_matcher(call["arguments"]):
             continue
         from evalwiz.base import user_schema
 
         for violation in user_schema.subset_violations(tool.parameters, call["arguments"]):
+            is_unknown_name = violation.validator == "additionalProperties" and not is_matcher(
+                violation.instance
+            )
+            if has_matcher(violation.instance) and not is_unknown_name:
+                continue
+            if any(str(step).startswith("$") for step in violation.absolute_path):
+                continue
             inner = user_schema.field_of(violation)
             field = f"{case.layout.path(TOOL_ARGS)}[{index}].arguments.{inner}"
             cause = user_schema.message_of(violation)

@@ -25,6 +25,7 @@ class Rule:
 
 RULES = [
     Rule("cannot-pass cannot-fail loose-schema", faults.contradictions, ("add", "lint")),
+    Rule("misspelled-field", faults.likely_slips, ("add", "lint")),
     Rule("grading", faults.ungraded_expectations, ("add", "lint"), only_warns_in="lint"),
     Rule("unknown-tool", faults.unknown_tools, ("add", "lint")),
     Rule("unknown-tool", faults.likely_typos, ("add",)),
@@ -37,7 +38,7 @@ RULES = [
     Rule("empty-answer-passes", advice.empty_answer_passes, ("preview", "lint")),
     Rule("nothing-forbidden", advice.nothing_forbidden, ("preview",)),
 ]
-_OF_FILES = """broken-line joined-lines encoding limit schema repeated-id misspelled-field
+_OF_FILES = """broken-line joined-lines encoding limit schema repeated-id
     credential duplicate orphan-output orphan-baseline unread-files removed-case"""
 """What `lint` finds in files, and between cases."""
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
 from evalwiz.base.masking import mask
+from evalwiz.base.matching import is_number
 from evalwiz.base.problems import Problem
 from evalwiz.base.text import quoted
 from evalwiz.model.tool import ANY_TOOL
@@ -40,7 +41,7 @@ def not_read(keys: list[str], remedy: str) -> Result:
     return Result("error", f"the output has {quoted(keys[:3])}, which is not read; give {remedy}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape(Generic[Value]):
     """The form of a check's value: one item, or a list of them."""
 
@@ -51,14 +52,24 @@ class Shape(Generic[Value]):
     read: Callable[[str], Any] = str
     """One item as a person types it. Raises ValueError, with the reason, if it is none."""
 
+    @property
+    def is_repeated(self) -> bool:
+        """Whether a value is made of several items."""
+        return self.is_list or self is CAPS
+
     def items(self, value: Any) -> list[Any]:
-        if value is None:
-            return []
-        return value if self.is_list and isinstance(value, list) else [value]
+        if self is CAPS and isinstance(value, dict):
+            return [{name: most} for name, most in value.items()]
+        if self.is_list and isinstance(value, list):
+            return value
+        return [] if value is None else [value]
 
     def value(self, items: list[Any]) -> Any:
+        """The inverse of `items`."""
         if self.is_list:
             return items
+        if self is CAPS and items:
+            return {name: most for item in items for name, most in item.items()}
         return items[-1] if items else None
 
     def typed(self, item: Any) -> str:
@@ -82,11 +93,53 @@ def json_object(text: str) -> Record:
     return value
 
 
+def json_or_text(text: str) -> Any:
+    try:
+        return jsontext.parse(text.encode())
+    except ValueError:
+        return text
+
+
+def number(text: str) -> Any:
+    """Also `3.14 ± 0.01`, or `3.14 +- 0.01`, for one that need only be near."""
+    if text.lstrip().startswith("{"):
+        return json_object(text)
+    values = [json_or_text(part.strip()) for part in re.split(r"±|\+/?-", text)]
+    if len(values) > 2 or not all(map(is_number, values)):
+        raise ValueError("must be a number such as 1299.5, or 3.14 +- 0.01")
+    return values[0] if len(values) == 1 else {"$near": values[0], "$within": values[1]}
+
+
+def seconds(text: str) -> Any:
+    value = json_or_text(text.strip())
+    if not is_number(value):
+        raise ValueError("must be a number of seconds, such as 30 or 2.5")
+    return value
+
+
+def caps(text: str) -> Record:
+    if text.lstrip().startswith("{"):
+        return json_object(text)
+    found = {}
+    for pair in re.split(r"[,;\n]", text.strip()):
+        name, _, most = pair.rpartition("=" if "=" in pair else ":")
+        if not name.strip():
+            raise ValueError("must be a tool and a number, such as refund=1")
+        found[name.strip()] = whole_number(most)
+    return found
+
+
 NAMES: Shape[list[str]] = Shape("Name", True, "NAME")
 TEXTS: Shape[list[str]] = Shape("Text", True, "TEXT")
 CALLS: Shape[list[Record]] = Shape("ExpectedCall", True, "JSON", json_object)
 COUNT: Shape[int] = Shape("Count", False, "N", whole_number)
 OBJECT: Shape[Record] = Shape("Object", False, "JSON", json_object)
+SEQUENCE: Shape[list[str]] = Shape("Name", True, "TOOL")
+PATTERNS: Shape[list[str]] = Shape("Text", True, "REGEX")
+NUMBERS: Shape[list[Any]] = Shape("Number", True, "N", number)
+SECONDS: Shape[float] = Shape("Seconds", False, "N", seconds)
+CAPS: Shape[dict[str, int]] = Shape("Caps", False, "TOOL=N", caps)
+ANYTHING: Shape[Any] = Shape("Any", False, "VALUE", json_or_text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +148,7 @@ class Check(Generic[Value]):
     """Its field in a case."""
     shape: Shape[Value]
     score: Callable[[Value, Output], Result]
-    reads: Literal["text", "tool_calls", "signals"]
+    reads: Literal["text", "tool_calls", "signals", "tokens", "seconds"]
     """The part of an output that it grades."""
     passes_when: str
     """For the manual and the schema."""
@@ -116,6 +169,11 @@ class Check(Generic[Value]):
     """Whether an agent that does nothing passes it."""
     despite_masks: tuple[str, ...] = ()
     """The results that hold even if part of what it reads is masked."""
+    guards_name: bool = False
+    """Whether a stored field that is nearly its key makes the line invalid, and not just suspect.
+
+    A newer check cannot, since teams may have stored fields of their own under such names.
+    """
     faults: Callable[[Value, Record, Registry], Iterable[Problem]] | None = None
     """What is wrong with a value, alone or beside the case's other checks."""
 

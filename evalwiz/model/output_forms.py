@@ -51,7 +51,9 @@ def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
         }
         kept, given = call.copy(), call.get("arguments")
         kept.pop("arguments", None)
-        if names and isinstance(given, dict):
+        if any(name.startswith("$") for name in names) and given is not None:
+            kept["arguments"] = given  # A matcher reads them whole.
+        elif names and isinstance(given, dict):
             kept["arguments"] = {key: value for key, value in given.items() if key in names}
         return kept
 
@@ -59,14 +61,14 @@ def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
 
 
 def without_results(output: Output) -> Output:
-    """The output without tool results, stderr, or the values of keys that are not read."""
-    kept = _only_read(output, OUTPUT_KEYS, but="stderr")
+    """The output without what is private, or differs from run to run."""
+    kept = _only_read(output, OUTPUT_KEYS, but=("stderr", "tokens", "seconds"))
     if "tool_calls" in output:
         calls = output["tool_calls"]
-        kept["tool_calls"] = [_only_read(call, CALL_KEYS, but="result") for call in calls]
+        kept["tool_calls"] = [_only_read(call, CALL_KEYS, but=("result",)) for call in calls]
     return cast("Output", kept)
 
 
-def _only_read(part: Any, known: frozenset[str], but: str) -> dict[str, Any]:
-    kept = {key: value for key, value in part.items() if key in known and key != but}
+def _only_read(part: Any, known: frozenset[str], but: tuple[str, ...]) -> dict[str, Any]:
+    kept = {key: value for key, value in part.items() if key in known and key not in but}
     return kept | dict.fromkeys(unread_keys(part, known), _NOT_KEPT)

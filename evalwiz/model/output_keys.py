@@ -4,10 +4,19 @@ import re
 from typing import Any
 
 from evalwiz.base.jsontext import Record
+from evalwiz.base.matching import is_number
 
-AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error"})
+AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error", "tokens"})
 """What an agent may say of its own run. Evalwiz writes an output's other keys."""
-OUTPUT_KEYS = AGENT_KEYS | {"input_digest", "stderr", "results", "regression", "masked_with"}
+OUTPUT_KEYS = AGENT_KEYS | {
+    "seconds",
+    "input_digest",
+    "stderr",
+    "results",
+    "regression",
+    "masked_with",
+}
+_NEED_NO_READING = OUTPUT_KEYS - {"error", "tokens", "seconds"}
 CALL_KEYS = frozenset({"name", "arguments", "result", "error"})
 
 OUTPUT_NAMES = {
@@ -22,6 +31,16 @@ _CALL_NAMES = {
     "result": ("output", "response", "content", "tool_output"),
 }
 _ERROR_NAMES = ("error", "error_message", "errorMessage", "errorText", "exception")
+_TOKEN_COUNTS = (
+    ("total_tokens",),
+    ("totalTokens",),
+    ("total",),
+    ("input_tokens", "output_tokens"),
+    ("prompt_tokens", "completion_tokens"),
+    ("input", "output"),
+)
+_CACHED_APART = ("cache_read_input_tokens", "cache_creation_input_tokens")
+"""Anthropic leaves these out of `input_tokens`."""
 _FLAGS = ("is_error", "isError", "success", "ok")
 _WENT_WELL = ("ok", "success", "succeeded", "complete", "completed", "done", "output-available")
 _BOOKKEEPING = re.compile(
@@ -36,11 +55,17 @@ def usual_output(value: Any) -> Any:
         return {"text": value}
     if not isinstance(value, dict):
         return value
-    if value.keys() <= OUTPUT_KEYS and "error" not in value and None not in value.values():
+    if value.keys() <= _NEED_NO_READING and None not in value.values():
         return value
     output = _renamed(value, OUTPUT_NAMES)
     if not isinstance(output.get("text", ""), str) and "text" not in value:
         output = _renamed(value, OUTPUT_NAMES | {"text": ()})  # Such as a list under `output`.
+    tokens = total_tokens(output.pop("tokens", None))
+    tokens = total_tokens(output.get("usage")) if tokens is None else tokens
+    if tokens is not None:
+        output["tokens"] = tokens
+    if not is_number(output.get("seconds", 0)):
+        del output["seconds"]
     return _with_error(output, is_call=False)
 
 
@@ -69,6 +94,17 @@ def unread_keys(part: Any, known: frozenset[str]) -> list[str]:
             continue
         unread.append(key)
     return unread
+
+
+def total_tokens(usage: Any) -> int | None:
+    """A count, or a provider's object of counts."""
+    if not isinstance(usage, dict):
+        return int(usage) if is_number(usage) and 0 <= usage < 1e18 else None
+    for names in _TOKEN_COUNTS:
+        if all(is_number(usage.get(name)) for name in names):
+            counted = names if len(names) == 1 else (*names, *_CACHED_APART)
+            return total_tokens(sum(usage[name] for name in counted if is_number(usage.get(name))))
+    return None
 
 
 def _renamed(given: Record, other_names: dict[str, tuple[str, ...]]) -> Record:

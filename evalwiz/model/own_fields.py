@@ -29,16 +29,26 @@ def teams_fields(record: Any, layout: Layout) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def intended_field(path: str, layout: Layout) -> str | None:
+    """The field that this one is surely a slip for, which makes its record invalid."""
+    lenient = {check.key for check in layout.registry if not check.guards_name}
+    return similar_field(path, layout, lenient)
+
+
+def similar_field(path: str, layout: Layout, but: Collection[str] = ()) -> str | None:
     """The known field that this one misspells or misplaces. Unseen, it would go unchecked."""
     parent, name = split(path, layout)
-    if check := layout.registry.get(name):
+    if name not in but and (check := layout.registry.get(name)):
         return layout.path(check)
     checks, rubric = layout.path(fields.CHECKS), layout.path(fields.RUBRIC)
     if name == "rubric" and (parent == checks or rubric.endswith(name)):
         return rubric
     if path == "checks" and checks.endswith(path):
         return checks
-    close = nearest(name, sorted(layout.known[parent]), edits=2) if len(name) >= 5 else None
+    close = (
+        nearest(name, sorted(layout.known[parent].difference(but)), edits=2)
+        if len(name) >= 5
+        else None
+    )
     return joined(parent, close) if close else None
 
 

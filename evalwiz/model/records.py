@@ -4,12 +4,14 @@ They are typed dicts, not models, so that a record stays the JSON that the perso
 team's own fields in it.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, NotRequired, Required
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_config
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, WithJsonSchema, with_config
 from typing_extensions import TypedDict
 
+from evalwiz.base.matching import faults, is_number
 from evalwiz.base.times import utc_time
 from evalwiz.model.check import Check, Registry
 from evalwiz.model.output_keys import usual_call, usual_output
@@ -40,10 +42,26 @@ def _one_of(words: Iterable[str], description: str) -> Any:
     return Field(description=description, json_schema_extra={"enum": list(words)})
 
 
+def _positive(value: Any) -> Any:
+    if not is_number(value) or value <= 0:
+        raise ValueError("must be a number above 0, without quotes")
+    return value
+
+
+def _number(value: Any) -> Any:
+    is_near = isinstance(value, dict) and value.keys() == {"$near", "$within"}
+    if not is_number(value) and not (is_near and not any(faults(value))):
+        raise ValueError('must be a number without quotes, or {"$near": 3.14, "$within": 0.01}')
+    return value
+
+
 Text = Annotated[str, Field(pattern=NOT_BLANK)]
 Name = Annotated[str, Field(pattern=NAME)]
 Count = Annotated[int, Field(ge=0)]
 Object = dict[str, Any]
+Caps = Annotated[dict[Name, Count], Field(min_length=1)]
+Seconds = Annotated[Any, AfterValidator(_positive), WithJsonSchema({"type": "number"})]
+Number = Annotated[Any, AfterValidator(_number), WithJsonSchema({"type": ["number", "object"]})]
 
 
 @_open
@@ -122,6 +140,8 @@ class Output(TypedDict, total=False):
     ]
     signals: Annotated[dict[str, bool], _about("Named facts, such as CI results.")]
     error: Annotated[str, _about("Set when the agent crashed or timed out.")]
+    tokens: Annotated[int, _about("How many the run used. `run` keeps it out of git.")]
+    seconds: Annotated[float, _about("How long the run took. `run` keeps it out of git.")]
     input_digest: Annotated[str, _about("Written by `run`: what the agent was given.")]
     stderr: Annotated[str, _about("Written by `run`, and kept out of git.")]
     results: Annotated[
@@ -186,7 +206,7 @@ def golden_case(registry: Registry) -> Any:
 
 def value_type(check: Check[Any]) -> Any:
     item = globals()[check.shape.item_type]
-    about = f"Passes when {check.passes_when}."
+    about = re.sub(r"\[(\w+)]\(#\w+\)", r"\1", f"Passes when {check.passes_when}.")
     if check.shape.is_list:
         return Annotated[list[item], _about(about, min_length=1)]  # type: ignore[valid-type]
     return Annotated[item, _about(about)]

@@ -1,7 +1,9 @@
 """What `evalwiz.toml` can say."""
 
+import re
+import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +23,8 @@ class Settings:
     sandboxed: bool = False
     judge_model: str = ""
     judge_timeout: int = 120
+    checks: dict[str, str] = field(default_factory=dict)
+    """The command for each of the team's own checks."""
 
     @cached_property
     def all_categories(self) -> dict[str, str]:
@@ -33,11 +37,12 @@ class Settings:
         return _with_own(FAILURE_MODES, self.failure_modes)
 
 
-_DEFAULTS = {field.name: field.default for field in fields(Settings)}
+_DEFAULTS = vars(Settings())
 _WANTED = {
     tuple: 'a list of texts, such as ["a", "b"]',
     str: "text in quotes",
     bool: "true or false",
+    dict: 'a table: [checks], and below it lines such as name = "command"',
     int: "a whole number of seconds",
 }
 
@@ -54,10 +59,10 @@ def _as_setting(name: str, value: Any) -> Any:
         return (value,)
     if isinstance(value, list) and all(isinstance(item, str) and item for item in value):
         if name == "agent":
-            import shlex
-
             return shlex.join(value)
         return tuple(value)
+    if name == "checks" and isinstance(value, dict):
+        return {key: _as_setting("agent", command) for key, command in value.items()}
     return value
 
 
@@ -69,6 +74,21 @@ def _problems(values: dict[str, Any]) -> Iterator[Problem]:
             yield Problem("settings", f"is not a setting; {remedy}", name)
         elif type(value) is not type(_DEFAULTS[name]):
             yield Problem("settings", f"must be {_WANTED[type(_DEFAULTS[name])]}", name)
+        elif name == "checks":
+            yield from _check_problems(value)
+
+
+def _check_problems(commands: dict[str, Any]) -> Iterator[Problem]:
+    for name, command in commands.items():
+        if name in _DEFAULTS:
+            message = "is a setting; move it above the line [checks]"
+        elif not re.fullmatch(r"[A-Za-z][\w-]*", name):
+            message = "must be a name of letters, digits, _ and -"
+        elif not isinstance(command, str) or not command.strip():
+            message = 'must be a command in quotes, such as "python check.py"'
+        else:
+            continue
+        yield Problem("settings", message, f"checks.{name}")
 
 
 def _with_own(built_in: dict[str, str], own: tuple[str, ...]) -> dict[str, str]:

@@ -86,7 +86,7 @@ class Project:
 
     @cached_property
     def registry(self) -> Registry:
-        return Registry(checks.BUILT_IN)
+        return checks.registry_for(self.settings)
 
     @cached_property
     def behaviour(self) -> Layout:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from evalwiz.base.paths import get
-from evalwiz.model.check import CALLS, NAMES, Check
+from evalwiz.model.check import CALLS, Check
 from evalwiz.wizard import tools
 from evalwiz.wizard.asking import ask_each
 from evalwiz.wizard.interview import Interview, Step
@@ -20,7 +20,7 @@ def other_checks(interview: Interview) -> list[Step]:
     for check in sorted(interview.layout.registry, key=lambda check: check.reads != "text"):
         if check.shape is CALLS:
             ask = tools.ask_calls
-        elif check.tools and check.shape is NAMES:
+        elif check.tools and check.shape.item_type == "Name":
             ask = tools.ask_tools
         else:
             ask = _ask_items if check.shape.is_list else _ask_value

@@ -27,7 +27,7 @@ from evalwiz.store.project import (
 from evalwiz.store.stored import stray_warnings
 from evalwiz.traces.read import NotATrace, read_file
 
-_EXAMPLE_FILES = (CASES, GOLDEN, BASELINE, TOOLS, SETTINGS, "agent.py", f"{OUTPUTS}/*.json")
+_EXAMPLE_FILES = (CASES, GOLDEN, BASELINE, TOOLS, SETTINGS, "*.py", f"{OUTPUTS}/*.json")
 _ONE_PAGE = (
     "This is one page of a longer list (it has nextCursor). Add each further page the same way."
 )
@@ -42,6 +42,9 @@ _SETTINGS = b"""\
 # failure_modes = ["data_leak"] # Added to the built-in ones.
 # extra_fields = ["setup"]      # Fields of your own that new cases may have.
 # lint_ignore = ["duplicate"]   # Rules that `evalwiz lint` leaves out.
+
+# [checks]                      # Commands that grade expectations of your own.
+# ledger_contains = "python check_ledger.py"
 """
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import TYPE_CHECKING
 
 from evalwiz.agents.agent import Agent
+from evalwiz.agents.own_checks import OwnChecks
 from evalwiz.base.masking import mask
 from evalwiz.base.problems import EvalwizError, warning
 from evalwiz.base.text import listed
@@ -63,6 +66,7 @@ def run(
     agent: Agent,
     *,
     jobs: int,
+    timeout: float,
     repeat: int = 1,
     strict: bool = False,
     judge: Judge | None = None,
@@ -71,15 +75,19 @@ def run(
     """Run every case but `plan.unsafe`. Each output is stored as it comes, so Ctrl-C keeps it."""
     project, baseline, skipped = plan.project, plan.baseline or {}, set(plan.unsafe)
     outputs, stop = Outputs(project), Event()
+    own_checks = OwnChecks(project, timeout)
 
     def run_case(case: Case) -> _Outcome:
         entries, trials, leaked = baseline.get(case.id, []), [], False
         for _ in range(repeat):
             if judge and judge.stopped:
                 raise EvalwizError(f"The run was stopped, since {judge.stopped}")
-            answer = agent.answer(case.agent_input, stop)
+            with TemporaryDirectory(prefix="evalwiz-", ignore_cleanup_errors=True) as workdir:
+                answer = agent.answer(case.agent_input, Path(workdir), stop)
+                accepted = accepted_checks(entries)
+                answer = own_checks.grade(case, accepted, answer, Path(workdir), stop)
             leaked = leaked or mask(answer.get("text")) != answer.get("text")
-            output = masked_output(case, answer, accepted_checks(entries))
+            output = masked_output(case, answer, accepted)
             output["input_digest"] = case.input_digest
             if kept := unseen_regression(case, entries, _stored(outputs, case), output):
                 output["regression"] = kept

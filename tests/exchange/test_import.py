@@ -42,7 +42,7 @@ def test_with_no_terminal_the_mapping_is_shown_and_nothing_written(ws, load):
     [
         ("prompt,expected", "expected=rubric"),
         ("prompt,expected_output", "expected_output=output_contains"),
-        ("prompt,rubric,containsAny", "containsAny=unused"),
+        ("prompt,rubric,wordsAny", "wordsAny=output_contains_any"),
         ("question,input,rubric", "question=prompt --map input=unused"),
         ("prompt,tools,Must call", "tools=tools_called --map 'Must call=tools_called'"),
         ("Frage,rubric", "Frage=prompt"),

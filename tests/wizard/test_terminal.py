@@ -23,7 +23,7 @@ def test_seven_enters_and_a_rubric_add_a_case(ws, columns):
     terminal.answer("6 refusal").answer("ticked: query").answer("must NOT be called?")
     assert finish(terminal) == 0
     assert "Addedtool-selection-checking-balance-001" in "".join(terminal.text.split())
-    assert "The suite has 21 cases" in " ".join(terminal.text.split())
+    assert "The suite has 22 cases" in " ".join(terminal.text.split())
     assert ws.records()[-1]["expected"]["tools_called"] == ["query"]
     assert not re.search(rb"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;m]", terminal.raw)
 

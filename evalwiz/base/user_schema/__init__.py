@@ -16,6 +16,7 @@ from evalwiz.base import patterns
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.spelling import nearest
 from evalwiz.base.text import excerpt, quoted
+from evalwiz.base.time_limit import one_time_limit
 from evalwiz.base.user_schema.formats import FORMATS
 from evalwiz.base.user_schema.keywords import REFERENCES, mended
 
@@ -80,7 +81,7 @@ def subset_violations(schema: Any, part: Any) -> list[jsonschema.ValidationError
 
 def _apply(loaded: _Loaded, value: Any) -> list[jsonschema.ValidationError]:
     try:
-        with patterns.one_time_limit():
+        with one_time_limit():
             return [best_match([error]) for error in loaded.validator.iter_errors(value)]
     except Unresolvable as error:
         raise _unfetched(error.ref) from None

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
+from evalwiz.base.matching import has_matcher
+from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.model.case import Case
 from evalwiz.model.check import Check
 
@@ -34,6 +36,8 @@ class Export:
         for key in case.checks:
             if key not in graded_keys:
                 self.lose(f"{key} is not graded, only kept in metadata", case)
+        if TOOL_ARGS.key in graded_keys and has_matcher(TOOL_ARGS.of(case.checks)):
+            self.lose(f"{TOOL_ARGS.key} with a matcher is not graded, only kept in metadata", case)
         for name in case.own_fields:
             self.lose(f"{name} does not reach the agent, and is only kept in metadata", case)
 
@@ -49,3 +53,8 @@ def plain_messages(case: Case) -> list[Record]:
 
 def json_lines(records: Iterable[Record]) -> str:
     return "".join(f"{compact(record)}\n" for record in records)
+
+
+def literal_calls(case: Case) -> list[Record]:
+    """The `tool_args` entries with no matcher, which another runner would take for a value."""
+    return [call for call in TOOL_ARGS.of(case.checks) or () if not has_matcher(call["arguments"])]

@@ -5,10 +5,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
-from evalwiz.checks.answer import JSON_SCHEMA, OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS
+from evalwiz.checks.answer import (
+    JSON_SCHEMA,
+    OUTPUT_CONTAINS,
+    OUTPUT_CONTAINS_ANY,
+    OUTPUT_NOT_CONTAINS,
+)
 from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED
-from evalwiz.exchange.formats.export import Export, json_lines, metadata, plain_messages
+from evalwiz.exchange.formats.export import (
+    Export,
+    json_lines,
+    literal_calls,
+    metadata,
+    plain_messages,
+)
 from evalwiz.model.case import Case
 
 _CONFIG = "promptfooconfig.yaml"
@@ -41,7 +52,9 @@ def write(cases: list[Case]) -> Export:
 
 
 def _test(case: Case, export: Export) -> Record:
-    export.lose_all_but([*_ONE_PER_ITEM, TOOL_ARGS, MAX_TOOL_CALLS, JSON_SCHEMA], case)
+    export.lose_all_but(
+        [*_ONE_PER_ITEM, TOOL_ARGS, MAX_TOOL_CALLS, JSON_SCHEMA, OUTPUT_CONTAINS_ANY], case
+    )
     names = [call["name"] for call in TOOL_ARGS.of(case.checks) or ()]
     if len(set(names)) < len(names):
         export.lose(f"{TOOL_ARGS.key} is looser: one call can match several entries", case)
@@ -58,7 +71,9 @@ def _assertions(case: Case) -> Iterator[tuple[str, Any]]:
     for check, kind in _ONE_PER_ITEM.items():
         for text in check.of(checks) or ():
             yield kind, _literal(text)
-    for call in TOOL_ARGS.of(checks) or ():
+    if texts := OUTPUT_CONTAINS_ANY.of(checks):
+        yield "icontains-any", [_literal(text) for text in texts]
+    for call in literal_calls(case):
         yield "trajectory:tool-args-match", {"name": call["name"], "args": call["arguments"]}
     if (most := MAX_TOOL_CALLS.of(checks)) is not None:
         yield "trajectory:step-count", {"type": "tool", "max": most}

@@ -7,7 +7,7 @@ from evalwiz.base.jsontext import Record, compact
 from evalwiz.checks.answer import OUTPUT_CONTAINS
 from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED
-from evalwiz.exchange.formats.export import Export, metadata
+from evalwiz.exchange.formats.export import Export, literal_calls, metadata
 from evalwiz.model.case import Case
 from evalwiz.model.tool import ANY_TOOL
 
@@ -45,7 +45,7 @@ def _evaluators(case: Case) -> Iterator[tuple[str, Record]]:
     for name in case.forbidden_tools:
         yield ("MaxToolCalls", {"max_calls": 0}) if name == ANY_TOOL else _never_called(name)
     earlier: Counter[str] = Counter()
-    for call in TOOL_ARGS.of(checks) or ():
+    for call in literal_calls(case):
         wanted = {"tool_name": call["name"], "expected_arguments": call["arguments"]}
         yield "ArgumentCorrectness", {**wanted, "occurrence": earlier[call["name"]], **lenient}
         earlier[call["name"]] += 1

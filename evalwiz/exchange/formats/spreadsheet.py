@@ -22,7 +22,7 @@ def write(cases: list[Case]) -> Export:
     registry = cases[0].layout.registry
     targets = columns.all_targets(registry)
     rows = [_row(case, targets) for case in cases]
-    used = {*columns.everyday_targets(registry), TAGS, NOTES, REST}.union(*rows)
+    used = {*columns.EVERYDAY, TAGS, NOTES, REST}.union(*rows)
     header = [target for target in targets if target in used]
     file = io.StringIO(newline="")
     writer = csv.writer(file)

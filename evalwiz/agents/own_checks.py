@@ -1,0 +1,51 @@
+"""Starting the commands that grade a team's own checks, right after the agent."""
+
+from pathlib import Path
+from threading import Event
+
+from evalwiz.agents.process import WORKDIR, Command, complaint, run_process
+from evalwiz.base.jsontext import Record
+from evalwiz.base.problems import EvalwizError
+from evalwiz.base.text import excerpt
+from evalwiz.grading.scoring import with_result
+from evalwiz.model.case import Case
+from evalwiz.model.check import PASS, Result, failing
+from evalwiz.model.records import Output
+from evalwiz.store.project import Project
+
+
+class OwnChecks:
+    def __init__(self, project: Project, timeout: float) -> None:
+        """Only the settings name commands: a case gives its value on stdin, and nothing more."""
+        lines = project.settings.checks
+        self._commands = {key: Command.of(line, project, timeout) for key, line in lines.items()}
+
+    def grade(
+        self, case: Case, accepted: list[Record], output: Output, workdir: Path, stop: Event
+    ) -> Output:
+        """The output with each command's result kept in it, for the accepted values too."""
+        graded = output
+        for key, command in self._commands.items() if "error" not in output else ():
+            check, values = case.layout.registry.get(key), []
+            for checks in (case.checks, *accepted):
+                if key in checks and checks[key] not in values:
+                    values.append(checks[key])
+            for value in values:
+                given = {"expected": value, "case": case.record, "output": output}
+                result = _result(command, given, workdir, stop)
+                graded = with_result(graded, check, value, result) if check else graded
+        return graded
+
+
+def _result(command: Command, given: Record, workdir: Path, stop: Event) -> Result:
+    try:
+        ended = run_process(command, given, {WORKDIR: str(workdir)}, stop)
+    except EvalwizError as error:
+        return Result("error", str(error))
+    if not ended.failure:
+        return PASS
+    said = excerpt(ended.stdout.decode(errors="replace"), 600)
+    complained = complaint(ended.stderr.decode(errors="replace"))
+    if ended.code == 1 and ended.failure.startswith("it exited"):
+        return failing(said or complained or "its command exited with code 1, and gave no reason")
+    return Result("error", f"its command failed: {ended.failure}. {complained or said}".strip())
