@@ -15,10 +15,10 @@ from evalwiz.model.check import (
     Registry,
     Result,
     failing,
-    json_or_text,
     not_read,
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
+from evalwiz.model.replay import has_arguments
 from evalwiz.model.tool import matches
 
 if TYPE_CHECKING:
@@ -51,18 +51,6 @@ def _called_with(wanted: list[Record], output: Output) -> Result:
     return failing(
         *(_no_call(wanted[index], calls, bool(candidates[index])) for index in unmatched[:3])
     )
-
-
-def has_arguments(call: ToolCall, wanted: Record) -> bool:
-    """Arguments that were not recorded are unknown, so they match nothing."""
-    if "arguments" not in call:
-        return not wanted
-    arguments = call["arguments"]
-    if isinstance(arguments, str):  # Free text; or, from OpenAI's API, JSON in a string.
-        decoded = json_or_text(arguments)
-        if isinstance(decoded, dict) and not matching.is_matcher(wanted):
-            arguments = decoded
-    return matching.fits(arguments, wanted)
 
 
 def _bad_matchers(wanted: list[Record], checks: Record, registry: Registry) -> Iterator[Problem]:

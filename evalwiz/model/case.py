@@ -73,6 +73,10 @@ class Case:
         return self.layout.registry.named_tools(self.checks)
 
     @property
+    def tool_results(self) -> list[Record]:
+        return list(self.layout.get(self.record, fields.TOOL_RESULTS, ()))
+
+    @property
     def own_fields(self) -> Record:
         """The team's own top-level fields, such as `setup`."""
         known = self.layout.known[""]
@@ -84,6 +88,8 @@ class Case:
     def agent_input(self) -> Record:
         """All that an agent is told, which is nothing of what is expected."""
         told = {"id": self.id, "messages": self.messages}
+        if tool_results := self.tool_results:
+            told["tool_results"] = tool_results
         for name, value in self.own_fields.items():
             if name not in _NOT_TOLD:
                 told[name] = value

@@ -17,6 +17,9 @@ ID = Field("id", "the case's id", "id", "id")
 INPUT = Field("input", "what the agent is given", "input", "input")
 MESSAGES = Field("messages", "the turns, ending with the prompt", "input.messages", None)
 HISTORY = Field("history", "the turns before the prompt", None, "metadata.history")
+TOOL_RESULTS = Field(
+    "tool_results", "what its tools give back", "input.tool_results", "metadata.tool_results"
+)
 CHECKS = Field("checks", "what must hold", "expected", "metadata.checks")
 RUBRIC = Field("rubric", "what a judge grades", "expected.rubric", "expected")
 GRADING = Field("grading", "how other runners grade it", "grading", None)

@@ -72,11 +72,34 @@ class Message(TypedDict):
     content: Annotated[str, _about("What is said.")]
 
 
+@_closed
+class ToolResult(TypedDict, total=False):
+    """What a tool gives back, in place of being run: a result or an error."""
+
+    name: Required[Annotated[Name, _about("The tool.")]]
+    arguments: Annotated[Object, _about("As in tool_args. Without them, any call matches.")]
+    result: Annotated[Any, _about("Text, or any JSON.")]
+    error: Annotated[Text, _about("The message with which the call fails.")]
+
+
+def _has_one_outcome(entry: ToolResult) -> ToolResult:
+    if ("result" in entry) == ("error" in entry):
+        raise ValueError('must have either "result" or "error"')
+    return entry
+
+
+ToolResults = Annotated[
+    list[Annotated[ToolResult, AfterValidator(_has_one_outcome)]],
+    _about("Matching entries are used in order, and the last one repeats."),
+]
+
+
 @_open
 class Input(TypedDict):
     """What the agent is given."""
 
     messages: Annotated[list[Message], _about("The turns; the last is the user's.", min_length=1)]
+    tool_results: NotRequired[ToolResults]
 
 
 @_closed
@@ -147,6 +170,8 @@ class Output(TypedDict, total=False):
     results: Annotated[
         dict[str, KeptResult], _about("Written by evalwiz: results by the check's digest.")
     ]
+    stopped: Annotated[str, _about("Written by `run`: why the trial was ended before its answer.")]
+    served: Annotated[bool, _about("Written by `run`: the case's tool results were served.")]
     regression: KeptRegression
     masked_with: Annotated[str, _about("The digest of the rubric that the masks are numbered by.")]
 
@@ -184,6 +209,7 @@ def golden_case(registry: Registry) -> Any:
 
         checks: Checks  # type: ignore[valid-type]
         history: Annotated[list[Message], _about("The turns before `input`.")]
+        tool_results: ToolResults
 
     @_open
     class GoldenCase(TypedDict):

@@ -21,6 +21,8 @@ class Settings:
     lint_ignore: tuple[str, ...] = ()
     agent: str = ""
     sandboxed: bool = False
+    relay: bool = False
+    live_tools: tuple[str, ...] = ()
     judge_model: str = ""
     judge_timeout: int = 120
     checks: dict[str, str] = field(default_factory=dict)

@@ -39,7 +39,7 @@ _REMEDIES = {
     "string_unicode": "is not valid Unicode; type it again",
     "int_type": "must be a whole number, without quotes",
     "bool_type": "must be true or false",
-    "extra_forbidden": "is not a field here; use name and arguments",
+    "extra_forbidden": "is not a field here; remove it, or correct its name",
     vocabulary.NOT_BLANK: "is empty; fill it in or remove it",
     vocabulary.NAME: "must be a name: not empty, and on one line",
     vocabulary.ONE_LINE: "must be one line of text",
