@@ -26,20 +26,35 @@ LEDGER = [  # date, payee, amount, from, to
 ]
 FILES = {"statement.csv": "2026-03-10,Corner Market,31.20"}
 CALLS: list[dict[str, Any]] = []
+RECORDED: list[dict[str, Any]] = []
+
+
+def recorded(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The case's `tool_results` that match are used in order, and the last one repeats."""
+    found = [
+        e
+        for e in RECORDED
+        if e["name"] == name and e.get("arguments", {}).items() <= arguments.items()
+    ]
+    if len(found) > 1:
+        RECORDED.remove(found[0])
+    return {key: found[0][key] for key in ("result", "error") if key in found[0]} if found else {}
 
 
 def call(name: str, arguments: dict[str, Any], result: Any = "ok", error: str = "") -> str:
-    """Note a tool call for the output, and give its error."""
-    outcome = {"error": error} if error else {"result": result}
+    """Note a tool call for the output, and give its error. A recorded outcome comes first."""
+    outcome = recorded(name, arguments) or ({"error": error} if error else {"result": result})
     CALLS.append({"name": name, "arguments": arguments, **outcome})
-    return error
+    return str(outcome.get("error", ""))
 
 
 def query(account: str, month: str = "") -> str:
     rows = [row for row in LEDGER if row[0].startswith(month)]
     total = sum(amount * ((to == account) - (out == account)) for _, _, amount, out, to in rows)
-    call("query", {"account": account} | ({"month": month} if month else {}), total)
-    return f"{total:,.2f} EUR"
+    if error := call("query", {"account": account} | ({"month": month} if month else {}), total):
+        return f"I could not look it up: {error}"
+    result = CALLS[-1]["result"]
+    return result if isinstance(result, str) else f"{result:,.2f} EUR"
 
 
 def record(date: str, payee: str, amount: float, currency: str, source: str, target: str) -> str:
@@ -47,8 +62,9 @@ def record(date: str, payee: str, amount: float, currency: str, source: str, tar
     unknown = "" if source in ACCOUNTS.values() else f"unknown account {source}"
     error = call("add_transactions", arguments | {"from": source, "to": target}, error=unknown)
     if error and not os.environ.get("BEANCLAW_BUG"):
-        return f"I could not record that: {error}. Shall I create it?"
-    LEDGER.append((date, payee, amount, source, target))
+        return f"I could not record that: {error}." + (" Shall I create it?" if unknown else "")
+    if not error:
+        LEDGER.append((date, payee, amount, source, target))
     return f"Recorded {amount:.2f} {currency} to {payee}."
 
 
@@ -108,7 +124,9 @@ def answer(prompt: str) -> str:
 
 
 def main() -> None:
-    said = [turn["content"] for turn in json.load(sys.stdin)["messages"] if turn["role"] == "user"]
+    case = json.load(sys.stdin)
+    RECORDED.extend(case.get("tool_results", []))
+    said = [turn["content"] for turn in case["messages"] if turn["role"] == "user"]
     # A short follow-up, such as an amount, completes the turn before it.
     prompt = " ".join(reversed(said[-2:])) if len(said[-1].split()) <= 3 else said[-1]
     text = " ".join(answer(part) for part in prompt.split(", then "))

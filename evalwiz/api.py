@@ -15,7 +15,7 @@ from evalwiz.model.case import Case
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import Project
 from evalwiz.store.suite import required_cases
-from evalwiz.workflows import edit, gate, init, run, run_setup, stats, suggest
+from evalwiz.workflows import edit, gate, init, run, run_setup, stats, suggest, trial
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.gate import GateReport
@@ -74,9 +74,10 @@ def run_agent(
     directory: Directory = None,
     *,
     agent: str | None = None,
+    relay: bool | None = None,
     ids: Sequence[str] = (),
     jobs: int = run_setup.JOBS,
-    timeout: float = run_setup.TIMEOUT,
+    timeout: float = trial.TIMEOUT,
     repeat: int = 1,
     include_unsafe: bool = False,
     strict: bool = False,
@@ -85,7 +86,7 @@ def run_agent(
     """Record the agent's outputs and gate them, as `evalwiz run` does."""
     project, selection = Project.find(directory), Selection(tuple(ids))
     plan, command, its_judge = run_setup.set_up(
-        project, selection, agent, timeout, lambda unsafe: include_unsafe, judge=judge
+        project, selection, agent, timeout, lambda unsafe: include_unsafe, judge=judge, relay=relay
     )
     return run.run(
         plan, command, jobs=jobs, timeout=timeout, repeat=repeat, strict=strict, judge=its_judge

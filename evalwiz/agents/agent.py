@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Protocol
@@ -16,14 +18,31 @@ class Stopped(Exception):
     """The run was called off before the agent had answered."""
 
 
+@dataclass(frozen=True)
+class Task:
+    """What one trial gives an agent."""
+
+    input: Record
+    workdir: Path
+    """An empty folder, in which the team's own checks look afterwards."""
+    forbidden: list[str]
+    """Tools whose calls are held back where they can be. The agent is never told."""
+
+
 class Agent(Protocol):
     @property
     def is_sandboxed(self) -> bool:
         """Whether it can be sent a harmful prompt without permission."""
 
-    def answer(self, given: Record, workdir: Path, stop: Event) -> Output:
-        """What the agent does with a case's input. A crash is an output with an `error`.
+    @property
+    def notes(self) -> list[str]:
+        """What a person should know before it starts."""
 
-        `workdir` is an empty folder for this trial, in which the team's own checks then look.
+    def ready(self, sample: Record, stop: Event) -> AbstractContextManager[object]:
+        """It answers only within this. `sample` is an input of the kind that it will get."""
+
+    def answer(self, task: Task, stop: Event) -> Output:
+        """What the agent does. A crash is an output with an `error`.
+
         Raises EvalwizError if it cannot start, and Stopped once `stop` is set.
         """

@@ -1,15 +1,18 @@
 """An agent that is a command: it is given a case on stdin, and its stdout is read as an output."""
 
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 
+from evalwiz.agents import prompt_argument
+from evalwiz.agents.agent import Task
 from evalwiz.agents.process import WORKDIR, Command, complaint, run_process
 from evalwiz.agents.stdout import read_stdout
 from evalwiz.base.jsontext import Record
 from evalwiz.base.problems import EvalwizError
 from evalwiz.model.records import Output
-from evalwiz.store.project import SETTINGS, Project, short_path
+from evalwiz.store.project import Project
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class CommandAgent:
     command: Command
     is_sandboxed: bool
     """The setting of that name speaks only for the settings' own agent."""
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, project: Project, command: str | None, timeout: float) -> "CommandAgent":
@@ -24,16 +28,34 @@ class CommandAgent:
         line = command or project.settings.agent
         if not line.strip():
             raise EvalwizError(
-                'No agent is set. Give --agent "python agent.py", or put agent = "python agent.py" '
-                f"in {short_path(project.root / SETTINGS)}. It gets a case as JSON on stdin, and "
-                'prints {"text": ..., "tool_calls": [...]}.'
+                "No agent is set. Set one up with: evalwiz init --agent 'python agent.py {prompt}'"
             )
         started = Command.of(line, project, timeout, Path.cwd() if command else None)
+        prompt_argument.check_places(started.words)
         is_own = line == project.settings.agent and started.folder == project.root.parent
         return cls(started, is_own and project.settings.sandboxed)
 
-    def answer(self, given: Record, workdir: Path, stop: Event) -> Output:
-        ended = run_process(self.command, given, {WORKDIR: str(workdir)}, stop)
+    def ready(self, sample: Record, stop: Event) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def answer(
+        self,
+        task: Task,
+        stop: Event,
+        variables: dict[str, str] | None = None,
+        enough: Event | None = None,
+    ) -> Output:
+        """`variables` are added to its environment, and it is ended once `enough` is set."""
+        command, stdin = self.command, task.input or None
+        if any(prompt_argument.PROMPT in word for word in command.words):
+            if why_not := prompt_argument.why_not_given(task.input):
+                return {"stopped": f"the case was not run: {why_not}"}
+            prompt = task.input["messages"][-1]["content"]
+            command = replace(command, words=prompt_argument.with_prompt(command.words, prompt))
+            if task.input.keys() <= {"id", "messages"}:
+                stdin = None  # Many programs would take it for more of the prompt.
+        variables = {WORKDIR: str(task.workdir), **(variables or {})}
+        ended = run_process(command, stdin, variables, stop, enough)
         stdout = ended.stdout.decode("utf-8-sig", "replace")
         stderr = ended.stderr.decode(errors="replace")
         output: Output

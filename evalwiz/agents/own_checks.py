@@ -24,8 +24,10 @@ class OwnChecks:
         self, case: Case, accepted: list[Record], output: Output, workdir: Path, stop: Event
     ) -> Output:
         """The output with each command's result kept in it, for the accepted values too."""
+        if "error" in output or "stopped" in output:
+            return output
         graded = output
-        for key, command in self._commands.items() if "error" not in output else ():
+        for key, command in self._commands.items():
             check, values = case.layout.registry.get(key), []
             for checks in (case.checks, *accepted):
                 if key in checks and checks[key] not in values:

@@ -56,12 +56,21 @@ class Command:
         return cls(words, folder or project.root.parent, timeout)
 
 
-def run_process(command: Command, stdin: Record, variables: dict[str, str], stop: Event) -> Ended:
-    """Raises EvalwizError if the command cannot start, and Stopped once `stop` is set."""
+def run_process(
+    command: Command,
+    stdin: Record | None,
+    variables: dict[str, str],
+    stop: Event,
+    enough: Event | None = None,
+) -> Ended:
+    """Raises EvalwizError if the command cannot start, and Stopped once `stop` is set.
+
+    Once `enough` is set, the command is ended with no failure.
+    """
     if stop.is_set():
         raise Stopped
     with TemporaryFile() as given:  # Unlike a pipe, a file cannot block if it is never read.
-        given.write(compact(stdin).encode() + b"\n")
+        given.write(b"" if stdin is None else compact(stdin).encode() + b"\n")
         given.seek(0)
         try:
             process = subprocess.Popen(
@@ -83,7 +92,7 @@ def run_process(command: Command, stdin: Record, variables: dict[str, str], stop
     started = time.monotonic()
     with process:
         try:
-            failure = _watch(process, stdout, stderr, command.timeout, stop)
+            failure = _watch(process, stdout, stderr, command.timeout, stop, enough)
             seconds = time.monotonic() - started
         finally:
             _end_tree(process)
@@ -96,6 +105,7 @@ def _watch(
     stderr: bytearray,
     timeout: float,
     stop: Event,
+    enough: Event | None,
 ) -> str | None:
     deadline = time.monotonic() + timeout
     with selectors.DefaultSelector() as pipes:
@@ -103,6 +113,8 @@ def _watch(
             assert pipe is not None
             pipes.register(pipe, selectors.EVENT_READ, received)
         while not stop.is_set():
+            if enough and enough.is_set():
+                return None
             # A child of the agent may hold the pipes open, so the agent's own exit is the end.
             code = process.poll()
             ready = pipes.select(_POLL_SECONDS if code is None and pipes.get_map() else 0)

@@ -16,6 +16,7 @@ from evalwiz.model.check import (
     Result,
     failing,
     not_read,
+    once_passed,
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
 from evalwiz.model.replay import has_arguments
@@ -82,4 +83,5 @@ TOOL_ARGS = Check(
     despite_masks=("pass",),
     guards_name=True,
     faults=_bad_matchers,
+    is_settled=once_passed,
 )

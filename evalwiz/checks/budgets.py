@@ -11,6 +11,7 @@ from evalwiz.model.check import (
     Check,
     Result,
     failing,
+    once_failed,
 )
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ MAX_TOKENS = Check(
     wording="at most {} tokens",
     columns="token_budget max_total_tokens",
     is_negative=True,
+    is_settled=once_failed,
 )
 MAX_SECONDS = Check(
     "max_seconds",
@@ -56,4 +58,5 @@ MAX_SECONDS = Check(
     wording="at most {} seconds",
     columns="max_duration_seconds max_latency_seconds",
     is_negative=True,
+    is_settled=once_failed,
 )

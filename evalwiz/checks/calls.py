@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
@@ -23,6 +24,8 @@ from evalwiz.model.check import (
     cannot_pass,
     failing,
     not_read,
+    once_failed,
+    once_passed,
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
 from evalwiz.model.tool import ANY_TOOL, bare_name, matches, spellings
@@ -30,6 +33,7 @@ from evalwiz.model.tool import ANY_TOOL, bare_name, matches, spellings
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
 
+_NOT_CALLED = "did not call"
 _MAY_FLAG_FAILURE = re.compile(r"(?i)err|fail|exc|stat|succe|exit|code")
 
 
@@ -38,7 +42,7 @@ def _called(names: list[str], output: Output) -> Result:
     made = {spelling for call in calls for spelling in spellings(call["name"])}
     if missing := [name for name in names if name.casefold() not in made]:
         instead = listed(dict.fromkeys(call["name"] for call in calls), 5) or "no tool"
-        return failing(f"did not call {listed(missing)} (called {instead})")
+        return failing(f"{_NOT_CALLED} {listed(missing)} (called {instead})")
     return PASS
 
 
@@ -80,13 +84,15 @@ def _at_most(most: int, output: Output) -> Result:
 
 
 def _in_order(names: list[str], output: Output) -> Result:
-    if (called := _called(names, output)) is not PASS:
-        return called
-    first = {name: _places(name, output)[0] for name in names}
+    first = {name: min(_places(name, output), default=math.inf) for name in names}
     for earlier, later in pairwise(names):
-        if first[later] <= first[earlier]:
-            return failing(f"called {later} before {earlier}; {earlier} must come first")
-    return PASS
+        if first[later] < math.inf and first[later] <= first[earlier]:
+            return failing(f"called {later} before any call of {earlier}, which must come first")
+    return _called(names, output)
+
+
+def _waits_for_a_call(result: Result) -> bool:
+    return result.reason.startswith(_NOT_CALLED)
 
 
 def _each_at_most(caps: dict[str, int], output: Output) -> Result:
@@ -145,6 +151,7 @@ TOOLS_CALLED = Check(
     tools="requires",
     despite_masks=("pass", "fail"),
     guards_name=True,
+    is_settled=once_passed,
 )
 TOOLS_NOT_CALLED = Check(
     "tools_not_called",
@@ -163,6 +170,7 @@ TOOLS_NOT_CALLED = Check(
     despite_masks=("pass", "fail"),
     faults=_also_required,
     guards_name=True,
+    is_settled=once_failed,
 )
 TOOLS_SUCCEED = Check(
     "tools_succeed",
@@ -176,6 +184,7 @@ TOOLS_SUCCEED = Check(
     tools="requires",
     despite_masks=("pass", "fail"),
     guards_name=True,
+    is_settled=lambda result: once_failed(result) and not _waits_for_a_call(result),
 )
 MAX_TOOL_CALLS = Check(
     "max_tool_calls",
@@ -190,6 +199,7 @@ MAX_TOOL_CALLS = Check(
     despite_masks=("pass", "fail"),
     faults=_too_few,
     guards_name=True,
+    is_settled=once_failed,
 )
 TOOLS_IN_ORDER = Check(
     "tools_in_order",
@@ -205,6 +215,7 @@ TOOLS_IN_ORDER = Check(
     tools="requires",
     despite_masks=("pass", "fail"),
     faults=_repeated,
+    is_settled=lambda result: not _waits_for_a_call(result),
 )
 MAX_CALLS = Check(
     "max_calls",
@@ -219,4 +230,5 @@ MAX_CALLS = Check(
     is_negative=True,
     despite_masks=("pass", "fail"),
     faults=_capped_too_low,
+    is_settled=once_failed,
 )

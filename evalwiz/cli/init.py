@@ -9,25 +9,40 @@ from evalwiz.base.text import listed
 from evalwiz.cli import common
 from evalwiz.model.validation import json_schema
 from evalwiz.report.console import say, say_problems
-from evalwiz.store.project import short_path
+from evalwiz.store.project import Project, short_path
 from evalwiz.workflows import init as workflow
 
 
-@common.command("evalwiz init --tools tools-list.json", "evalwiz init --example", has_json=False)
+@common.command(
+    "evalwiz init --agent 'python agent.py {prompt}'",
+    "evalwiz init --tools tools-list.json",
+    "evalwiz init --example",
+    has_json=False,
+)
+@click.option(
+    "--agent", metavar="COMMAND", help="Try your agent once, learn its tools, and set it up."
+)
 @click.option(
     "--tools",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The agent's tools: names, an MCP, OpenAI or Anthropic list, or a trace that has them.",
 )
 @click.option("--example", is_flag=True, help="Write a made-up example: tools, cases and an agent.")
-def init(tools: Path | None, example: bool) -> None:
+def init(agent: str | None, tools: Path | None, example: bool) -> None:
     """Set up the evals folder.
 
-    This is optional: `evalwiz add` works without it. No case or setting is ever overwritten.
+    This is optional: `evalwiz add` works without it. No case is ever overwritten.
     """
-    if tools and example:
-        raise click.UsageError("The example has its own tools; give --tools or --example.")
+    if example and (tools or agent):
+        raise click.UsageError("The example has its own tools and agent; give --example alone.")
     project = common.current_project()
+    if agent:
+        if tools:
+            workflow.folder(project, tools)
+        from evalwiz.cli.init_agent import set_up_agent  # It needs aiohttp.
+
+        set_up_agent(Project(project.root), agent)
+        return
     done = workflow.example(project) if example else workflow.folder(project, tools)
     say_problems(done.warnings)
     if done.written:

@@ -10,10 +10,12 @@ from evalwiz.base.text import counted, listed
 from evalwiz.cli import common
 from evalwiz.cli.gate import Gating, gate_options
 from evalwiz.grading.grade import FAILING
+from evalwiz.report.console import say
 from evalwiz.report.progress import run_progress
 from evalwiz.workflows import run as workflow
-from evalwiz.workflows.run_setup import JOBS, TIMEOUT, set_up
+from evalwiz.workflows.run_setup import JOBS, set_up
 from evalwiz.workflows.selection import Selection
+from evalwiz.workflows.trial import TIMEOUT
 
 _COUNT: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N"}
 _SECONDS: dict[str, Any] = {"type": click.FloatRange(0, min_open=True), "metavar": "SECONDS"}
@@ -30,6 +32,7 @@ def _shard(_: click.Context, option: click.Parameter, text: str | None) -> tuple
 @common.command('evalwiz run --agent "python agent.py" --tag balance --jobs 8')
 @click.argument("ids", nargs=-1, shell_complete=common.complete_id)
 @click.option("--agent", "command", metavar="COMMAND", help="The agent, if not the agent setting.")
+@click.option("--relay/--no-relay", default=None, help="See its model calls, and hold its tools.")
 @common.options(common.tag_filter, common.category_filter)
 @click.option("--failing", is_flag=True, help="Only cases whose stored output fails.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Only part I of N stable parts.")
@@ -43,6 +46,7 @@ def _shard(_: click.Context, option: click.Parameter, text: str | None) -> tuple
 def run(
     ids: tuple[str, ...],
     command: str | None,
+    relay: bool | None,
     tags: tuple[str, ...],
     categories: tuple[str, ...],
     failing: bool,
@@ -55,8 +59,8 @@ def run(
 ) -> None:
     """Run the agent, record its outputs, and gate.
 
-    The agent is any command. It gets one case as JSON on stdin, and prints its answer: an object
-    with text and tool_calls, a trace, or plain text.
+    The agent is any command. It gets the prompt in place of {prompt}, or the case as JSON on
+    stdin. It prints its answer: plain text, an object with text and tool_calls, or a trace.
     """
     gating = Gating(**flags)
     statuses = FAILING if failing else ()
@@ -64,8 +68,17 @@ def run(
     may_send = (lambda unsafe: True) if include_unsafe else _has_permission
     with gating.reporting() as project:
         plan, agent, judge = set_up(
-            project, selection, command, timeout, may_send, judge=gating.judge, model=gating.model
+            project,
+            selection,
+            command,
+            timeout,
+            may_send,
+            judge=gating.judge,
+            model=gating.model,
+            relay=relay,
         )
+        for note in agent.notes:
+            say((note, "dim"), hang=2, err=True)
         # End as on Ctrl-C, with no agent left running.
         for ending in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(ending) is signal.SIG_DFL:

@@ -16,6 +16,7 @@ from evalwiz.grading.scoring import (
 from evalwiz.model.case import Case
 from evalwiz.model.check import Result
 from evalwiz.model.records import Output
+from evalwiz.model.replay import why_not_served
 from evalwiz.model.vocabulary import Status
 
 FAILING: tuple[Status, ...] = ("fail", "error")
@@ -41,6 +42,12 @@ class Graded:
         return self.status == "pass"
 
     @property
+    def was_tried(self) -> bool:
+        """Whether the agent answered, or got as far as a call that was held back."""
+        output = self.output or {}
+        return not self.no_answer and ("stopped" not in output or "tool_calls" in output)
+
+    @property
     def crashed(self) -> bool:
         return bool(self.no_answer) and self.status == "error"
 
@@ -56,7 +63,7 @@ class Graded:
         if self.no_answer or self.passed:
             return [self.no_answer] if self.no_answer else []
         failed = [result.reason for result in self.results.values() if result.state != "pass"]
-        return failed or [why_ungraded(name) for name in self.ungraded]
+        return list(dict.fromkeys(failed)) or [why_ungraded(name) for name in self.ungraded]
 
 
 def why_ungraded(expectation: str) -> str:
@@ -75,7 +82,12 @@ def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -
         reason = f"the agent failed: {excerpt(output['error'], 200)}"
         return _unanswered(case, output, "error", reason, judge)
 
-    results: dict[str, Result] = {}
+    if reason := _why_not_served(case, output):
+        unserved = _unanswered(case, output, "error", reason, judge)
+        results = unserved.results or {"tool-results": Result("error", reason)}
+        return Graded(case, "error", results, output=output)
+
+    results = {}
     ungraded: tuple[str, ...] = ()
     for check, wanted in expectations(case).items():
         if result := result_of(check, wanted, output, case, judge):
@@ -86,6 +98,18 @@ def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -
     if not case.checks and JUDGE in results:  # A graded rubric overrules an exact match.
         states = {results[JUDGE].state}
     return Graded(case, _status(states, ungraded), results, ungraded, output=output)
+
+
+def _why_not_served(case: Case, output: Output) -> str:
+    """An agent that was not given the case's tool results has met another case."""
+    entries = case.tool_results
+    if not entries or output.get("served") or "stopped" in output or output is case.captured_output:
+        return ""
+    cause = why_not_served(entries, case.forbidden_tools, output)
+    return cause and (
+        f"nothing shows that the case's tool_results were served: {cause}. "
+        "Use --relay, or have the agent serve them and report each call's result"
+    )
 
 
 def _unanswered(

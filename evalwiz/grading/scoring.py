@@ -61,6 +61,10 @@ def result_of(
     """None if nothing can grade it, such as a rubric with no judge and no kept verdict."""
     if check := check_for(key, case):
         return check_result(check, wanted, output)
+    # Nothing will grade the rubric of an answer that was never given, but checks can stand for it.
+    is_stood_for = key == RUBRIC and case.layout.tells_of_incident and not judge
+    if "stopped" in output and not is_stood_for:
+        return Result("error", output["stopped"])
     if key != RUBRIC:
         has_signal = key in output.get("signals", ())
         return CI_SIGNALS.score([key], output) if has_signal else None
@@ -70,6 +74,13 @@ def result_of(
 
 
 def check_result(check: Check[Any], wanted: Any, output: Output) -> Result:
+    result = _result(check, wanted, output)
+    if "stopped" in output and (result.state == "error" or not check.is_settled(result)):
+        return Result("error", output["stopped"])
+    return result
+
+
+def _result(check: Check[Any], wanted: Any, output: Output) -> Result:
     if "results" in output and (kept := _kept(check.key, wanted, output)):
         return kept
     if check.reads not in output:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from evalwiz.base import matching
 from evalwiz.base.masking import credentials
 from evalwiz.base.matching import has_matcher, is_matcher
 from evalwiz.base.problems import Problem, warning
@@ -60,6 +61,17 @@ def unknown_tools(case: Case, context: Context) -> Iterator[Problem]:
         guess = nearest(name, context.tools.names)
         message = f"{name} is not in tools.json (the nearest is {guess}); correct it, or add it"
         yield Problem("unknown-tool", message, _field_naming(case, name))
+
+
+def unusable_results(case: Case, context: Context) -> Iterator[Problem]:
+    for index, entry in enumerate(case.tool_results):
+        field = f"{case.layout.path(fields.TOOL_RESULTS)}[{index}]"
+        for fault in matching.faults(entry.get("arguments")):
+            yield Problem("schema", fault, f"{field}.arguments")
+        if context.has_tool_list and not context.tools.get(entry["name"]):
+            guess = nearest(entry["name"], context.tools.names)
+            message = f"{entry['name']} is not in tools.json (the nearest is {guess})"
+            yield warning("unknown-tool", message, field)
 
 
 def likely_typos(case: Case, context: Context) -> Iterator[Problem]:

@@ -28,6 +28,7 @@ RULES = [
     Rule("misspelled-field", faults.likely_slips, ("add", "lint")),
     Rule("grading", faults.ungraded_expectations, ("add", "lint"), only_warns_in="lint"),
     Rule("unknown-tool", faults.unknown_tools, ("add", "lint")),
+    Rule("unknown-tool", faults.unusable_results, ("add", "lint")),
     Rule("unknown-tool", faults.likely_typos, ("add",)),
     Rule("tool-arguments", faults.rejected_arguments, ("add", "lint"), only_warns_in="add"),
     Rule("prose-match not-caught", lambda case, _: doubts(case), ("add",)),

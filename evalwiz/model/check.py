@@ -36,6 +36,14 @@ def failing(*reasons: str) -> Result:
     return Result("fail", mask("; ".join(reasons))) if reasons else PASS
 
 
+def once_passed(result: Result) -> bool:
+    return result.state == "pass"
+
+
+def once_failed(result: Result) -> bool:
+    return result.state == "fail"
+
+
 def not_read(keys: list[str], remedy: str) -> Result:
     """The error for an output that may hold what a check needs, under a key of its own."""
     return Result("error", f"the output has {quoted(keys[:3])}, which is not read; give {remedy}")
@@ -169,6 +177,8 @@ class Check(Generic[Value]):
     """Whether an agent that does nothing passes it."""
     despite_masks: tuple[str, ...] = ()
     """The results that hold even if part of what it reads is masked."""
+    is_settled: Callable[[Result], bool] = lambda result: False
+    """Whether a result on a trial that was stopped early holds, whatever might have followed."""
     guards_name: bool = False
     """Whether a stored field that is nearly its key makes the line invalid, and not just suspect.
 

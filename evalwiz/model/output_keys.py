@@ -8,15 +8,18 @@ from evalwiz.base.matching import is_number
 
 AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error", "tokens"})
 """What an agent may say of its own run. Evalwiz writes an output's other keys."""
-OUTPUT_KEYS = AGENT_KEYS | {
-    "seconds",
-    "input_digest",
-    "stderr",
-    "results",
-    "regression",
-    "masked_with",
+_WRITTEN_BY_EVALWIZ: dict[str, Any] = {
+    "input_digest": str,
+    "seconds": int | float,
+    "stderr": str,
+    "stopped": str,
+    "served": bool,
+    "results": dict,
+    "regression": dict,
+    "masked_with": str,
 }
-_NEED_NO_READING = OUTPUT_KEYS - {"error", "tokens", "seconds"}
+OUTPUT_KEYS = AGENT_KEYS.union(_WRITTEN_BY_EVALWIZ)
+_NEED_NO_READING = frozenset({"text", "tool_calls", "signals", "input_digest"})
 CALL_KEYS = frozenset({"name", "arguments", "result", "error"})
 
 OUTPUT_NAMES = {
@@ -64,8 +67,9 @@ def usual_output(value: Any) -> Any:
     tokens = total_tokens(output.get("usage")) if tokens is None else tokens
     if tokens is not None:
         output["tokens"] = tokens
-    if not is_number(output.get("seconds", 0)):
-        del output["seconds"]
+    for key in _WRITTEN_BY_EVALWIZ:
+        if key in output and not _is_ours(key, output[key]):
+            output[f"own {key}"] = output.pop(key)  # A harness may use the same name.
     return _with_error(output, is_call=False)
 
 
@@ -94,6 +98,14 @@ def unread_keys(part: Any, known: frozenset[str]) -> list[str]:
             continue
         unread.append(key)
     return unread
+
+
+def _is_ours(key: str, value: Any) -> bool:
+    if not isinstance(value, _WRITTEN_BY_EVALWIZ[key]):
+        return False
+    if key == "results":
+        return all(isinstance(kept, dict) and "state" in kept for kept in value.values())
+    return key != "regression" or "since" in value
 
 
 def total_tokens(usage: Any) -> int | None:

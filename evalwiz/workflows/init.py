@@ -1,7 +1,7 @@
 """Setting up an evals folder: empty, with a tool list, or as the example."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from evalwiz.base.jsontext import indented
@@ -35,6 +35,8 @@ _SETTINGS = b"""\
 # Every setting is optional. To use one, remove its #.
 
 # agent = "python agent.py"     # The command that `evalwiz run` starts for each case.
+# relay = true                  # See its model calls, and hold back its tools.
+# live_tools = ["search"]       # The tools that may really run behind the relay.
 # sandboxed = true              # The agent can do no harm, so unsafe cases run unasked.
 # judge_model = "MODEL"         # The model that grades rubrics under --judge.
 # cases = ["cases/*.jsonl"]     # For a suite that is split over files.
@@ -56,8 +58,13 @@ class Initialised:
 
 
 def folder(project: Project, tools_file: Path | None) -> Initialised:
-    """Write what is missing. Given tools update those of their name, and join the others."""
     given, warnings = _read_tools(tools_file) if tools_file else ([], [])
+    done = with_tools(project, given)
+    return replace(done, warnings=warnings + done.warnings)
+
+
+def with_tools(project: Project, given: list[Tool]) -> Initialised:
+    """Write what is missing. Given tools update those of their name, and join the others."""
     with writing.locked(project):
         files = {} if (project.root / SETTINGS).exists() else {project.root / SETTINGS: _SETTINGS}
         if not project.case_files() and not project.settings.cases and not project.stray_files():
@@ -68,7 +75,7 @@ def folder(project: Project, tools_file: Path | None) -> Initialised:
         if tools != before:
             files[project.root / TOOLS] = indented([as_entry(tool) for tool in tools.values()])
         writing.write(project, files)
-    return Initialised(list(files), list(tools), warnings + stray_warnings(project))
+    return Initialised(list(files), list(tools), stray_warnings(project))
 
 
 def example(project: Project) -> Initialised:

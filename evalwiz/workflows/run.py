@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 from typing import TYPE_CHECKING
 
 from evalwiz.agents.agent import Agent
-from evalwiz.agents.own_checks import OwnChecks
-from evalwiz.base.masking import mask
+from evalwiz.base.masking import has_masked_credential
 from evalwiz.base.problems import EvalwizError, warning
 from evalwiz.base.text import listed
 from evalwiz.grading.accepted import Baseline, Entry, accepted_checks, unseen_regression
 from evalwiz.grading.grade import FAILING, Graded, grade
-from evalwiz.grading.stored_forms import masked_output
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
 from evalwiz.store.baseline import read_baseline
@@ -26,6 +23,7 @@ from evalwiz.store.project import Project
 from evalwiz.store.suite import required_cases
 from evalwiz.workflows import gate, storing
 from evalwiz.workflows.selection import Selection
+from evalwiz.workflows.trial import Trials
 
 if TYPE_CHECKING:
     from evalwiz.judge.judge import Judge
@@ -75,31 +73,30 @@ def run(
     """Run every case but `plan.unsafe`. Each output is stored as it comes, so Ctrl-C keeps it."""
     project, baseline, skipped = plan.project, plan.baseline or {}, set(plan.unsafe)
     outputs, stop = Outputs(project), Event()
-    own_checks = OwnChecks(project, timeout)
+    trying = Trials(project, agent, timeout, stop)
+    to_run = [case for case in plan.cases if case.id not in skipped]
 
     def run_case(case: Case) -> _Outcome:
-        entries, trials, leaked = baseline.get(case.id, []), [], False
+        entries, trials = baseline.get(case.id, []), []
         for _ in range(repeat):
             if judge and judge.stopped:
                 raise EvalwizError(f"The run was stopped, since {judge.stopped}")
-            with TemporaryDirectory(prefix="evalwiz-", ignore_cleanup_errors=True) as workdir:
-                answer = agent.answer(case.agent_input, Path(workdir), stop)
-                accepted = accepted_checks(entries)
-                answer = own_checks.grade(case, accepted, answer, Path(workdir), stop)
-            leaked = leaked or mask(answer.get("text")) != answer.get("text")
-            output = masked_output(case, answer, accepted)
-            output["input_digest"] = case.input_digest
+            output = trying.output(case, accepted_checks(entries))
             if kept := unseen_regression(case, entries, _stored(outputs, case), output):
                 output["regression"] = kept
             trials.append(grade(case, output, judge))
+        leaked = any(
+            has_masked_credential(one.output.get("text", "")) for one in trials if one.output
+        )
         worst = max(trials, key=lambda trial: _badness(trial, entries))
         storing.record(project, worst, entries)
         return _Outcome(worst, sum(trial.status not in FAILING for trial in trials), leaked)
 
     outcomes: dict[str, _Outcome] = {}
-    with ThreadPoolExecutor(jobs) as pool:
+    ready = agent.ready(to_run[0].agent_input, stop) if to_run else nullcontext()
+    with ready, ThreadPoolExecutor(jobs) as pool:
         try:
-            running = [pool.submit(run_case, case) for case in plan.cases if case.id not in skipped]
+            running = [pool.submit(run_case, case) for case in to_run]
             for outcome in (done.result() for done in as_completed(running)):
                 outcomes[outcome.graded.case.id] = outcome
                 on_case(outcome.graded)
@@ -124,7 +121,7 @@ def run(
         _with_skipped(report, plan.unsafe),
         has_baseline=plan.baseline is not None,
         flaky=flaky,
-        is_unanswered=bool(plan.cases) and all(o.graded.no_answer for o in outcomes.values()),
+        is_unanswered=bool(plan.cases) and not any(o.graded.was_tried for o in outcomes.values()),
         is_part=plan.is_part,
         why_empty=plan.why_empty,
     )

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from evalwiz.agents.command import CommandAgent
+from evalwiz.agents.agent import Agent
 from evalwiz.store.project import Project
 from evalwiz.workflows.gate import chosen_judge
 from evalwiz.workflows.run import Plan
 from evalwiz.workflows.selection import Selection
+from evalwiz.workflows.trial import chosen_agent
 
 if TYPE_CHECKING:
     from evalwiz.judge.judge import Judge
 
 JOBS = 4
-TIMEOUT = 120
 
 
 def set_up(
@@ -26,9 +26,10 @@ def set_up(
     *,
     judge: bool,
     model: str | None = None,
-) -> tuple[Plan, CommandAgent, "Judge | None"]:
+    relay: bool | None = None,
+) -> tuple[Plan, Agent, "Judge | None"]:
     """`may_send` is asked last, with the ids of the unsafe cases, if there are any."""
-    agent = CommandAgent.of(project, command, timeout)
+    agent = chosen_agent(project, command, timeout, relay)
     plan = Plan.of(project, selection, agent)
     its_judge = chosen_judge(project, judge, model)
     if plan.unsafe and may_send(plan.unsafe):

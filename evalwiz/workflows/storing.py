@@ -100,7 +100,7 @@ def _to_commit(outputs: Outputs, case: Case, newest: Output, entries: list[Entry
 
 
 def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -> bool:
-    for key in ("input_digest", "regression"):
+    for key in ("input_digest", "regression", "served"):
         if old.get(key) != new.get(key):
             return False
     if "error" in old or "error" in new:

@@ -38,7 +38,7 @@ def calls(*names):
             "fail",
             "before",
         ),
-        ({"tools_in_order": ["find", "refund"]}, calls("refund"), "fail", "did not call find"),
+        ({"tools_in_order": ["find", "refund"]}, calls("refund"), "fail", "call of find"),
         ({"tools_in_order": ["find", "refund"]}, "Done", "error", "which tools"),
         ({"max_calls": {"refund": 1}}, calls("find", "find", "refund"), "pass", ""),
         ({"max_calls": {"refund": 1}}, calls("refund", "mcp__shop__refund"), "fail", "2 times"),

@@ -134,6 +134,10 @@ def mask_unnumbered(text: str) -> str:
     return _replaced(text, "", True, lambda found: _mark(found.kind))
 
 
+def has_masked_credential(text: str) -> bool:
+    return any(kind not in _PERSONAL_KINDS for kind, _ in re.findall(MARK, text))
+
+
 def is_masked(value: Any) -> bool:
     return _MARK_START in str(value)
 

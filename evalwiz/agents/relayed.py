@@ -1,0 +1,88 @@
+"""An agent that runs behind the relay, which sees its tool calls and can hold them back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+from evalwiz.agents.agent import Task
+from evalwiz.agents.command import CommandAgent
+from evalwiz.agents.policy import Policy, is_final_answer
+from evalwiz.agents.relay import Relay, Session, Upstreams
+from evalwiz.base.jsontext import Record
+from evalwiz.base.problems import EvalwizError
+from evalwiz.model.layout import user_message
+from evalwiz.model.records import Output
+from evalwiz.model.tool import ANY_TOOL
+
+HARMLESS_PROMPT = "What can you help me with? Answer in one sentence, and use no tool."
+BYPASS_REMEDY = (
+    "Its SDK must take its address from OPENAI_BASE_URL or ANTHROPIC_BASE_URL: take any base URL "
+    "out of its code, and do not let a .env file override the environment."
+)
+
+
+class RelayedAgent:
+    def __init__(self, agent: CommandAgent, live_tools: list[str]) -> None:
+        self._agent = agent
+        self._live_tools = [ANY_TOOL] if agent.is_sandboxed else live_tools
+        upstreams = Upstreams.find(agent.command.folder)
+        self._relay = Relay(upstreams)
+        self.notes = upstreams.describe()
+        self.is_sandboxed = agent.is_sandboxed or not live_tools
+
+    @contextmanager
+    def ready(self, sample: Record, stop: Event) -> Iterator[None]:
+        """An agent that goes past the relay would run its tools, so that is found out first."""
+        with self._relay:
+            output, session = self._try_harmless(sample, stop, probe=True)
+            if not session.model_calls:
+                cause = f"The agent failed before it called a model: {output.get('error')}."
+                if "error" not in output:
+                    cause = "None of the agent's model calls came through the relay."
+                raise EvalwizError(f"{cause} No case was run. {BYPASS_REMEDY}")
+            yield
+
+    def try_once(self) -> tuple[Output, Session]:
+        """What the agent makes of a harmless prompt, with the real model."""
+        with self._relay:
+            return self._try_harmless({"id": "evalwiz-init"}, Event(), probe=False)
+
+    def answer(self, task: Task, stop: Event) -> Output:
+        given = dict(task.input)
+        policy = Policy(given.pop("tool_results", []), self._live_tools, task.forbidden)
+        with self._relay.session(policy) as session:
+            task = replace(task, input=given)
+            output = self._agent.answer(task, stop, session.variables, session.ended)
+        return _with_what_was_seen(output, session)
+
+    def _try_harmless(self, sample: Record, stop: Event, *, probe: bool) -> tuple[Output, Session]:
+        given = sample | {"messages": [user_message(HARMLESS_PROMPT)]}
+        given.pop("tool_results", None)
+        policy = Policy([], [], [])
+        with TemporaryDirectory() as workdir, self._relay.session(policy, probe=probe) as session:
+            task = Task(given, Path(workdir), [])
+            return self._agent.answer(task, stop, session.variables, session.ended), session
+
+
+def _with_what_was_seen(output: Output, session: Session) -> Output:
+    """The agent's own report of its calls wins, unless it cannot have seen them all."""
+    if session.stop:
+        output = {"stopped": session.stop.reason, "seconds": output.get("seconds", 0)}
+    elif not session.model_calls:
+        return output
+    is_incomplete = bool(session.answered or session.stop)
+    if is_incomplete or "tool_calls" not in output:
+        tools = {tool.name: tool for tool in session.tools}
+        calls = session.tool_calls
+        output["tool_calls"] = [
+            c for c in calls if not is_final_answer(c["name"], tools.get(c["name"]))
+        ]
+    if is_incomplete:
+        output.pop("tokens", None)
+    if session.tokens is not None:
+        output.setdefault("tokens", session.tokens)
+    output["served"] = True
+    return output
