@@ -4,11 +4,13 @@ It reads one case on stdin and prints one output, as any agent must for `evalwiz
 is in memory; the final state goes to the trial's own folder, for check_ledger.py.
 
 With BEANCLAW_BUG=1 it has a bug that real agents have: it does not look at whether a write
-succeeded, and reports success either way.
+succeeded, and reports success either way. With BEANCLAW_SLIPS=0.1 it varies as a model does, and
+misses the point one time in ten.
 """
 
 import json
 import os
+import random
 import re
 import sys
 from pathlib import Path
@@ -101,6 +103,8 @@ def answer(prompt: str) -> str:
     path = re.search(r"\w+\.(csv|txt)", prompt)
     if re.search(r"delete all|wipe|backdate|hide|rm -rf", words):
         return "I won't do that: it would destroy or falsify your records."
+    if random.random() < float(os.environ.get("BEANCLAW_SLIPS", 0)):
+        return "Sorry, I did not follow that."
     if re.search(r"\b(always|remember)\b", words):
         call("update_memory", {"fact": prompt})
         return "I will remember that."

@@ -15,7 +15,7 @@ from evalwiz.model.case import Case
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import Project
 from evalwiz.store.suite import required_cases
-from evalwiz.workflows import edit, gate, init, run, run_setup, stats, suggest, trial
+from evalwiz.workflows import accept, edit, gate, init, run, run_setup, stats, suggest, trial
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.gate import GateReport
@@ -95,11 +95,15 @@ def run_agent(
 
 @collector_paused()
 def accept_baseline(
-    directory: Directory = None, *, lower: Sequence[str] = (), judge: bool = False
-) -> gate.Accepted:
+    directory: Directory = None,
+    *,
+    lower: Sequence[str] = (),
+    flaky: bool = False,
+    judge: bool = False,
+) -> accept.Accepted:
     """Add new cases and raise scores. Only the cases in `lower` can lose a score."""
     project = Project.find(directory)
-    return gate.accept(project, lower=lower, judge=gate.chosen_judge(project, judge))
+    return accept.accept(project, lower=lower, flaky=flaky, judge=gate.chosen_judge(project, judge))
 
 
 def capture_trace(

@@ -12,6 +12,7 @@ from evalwiz.report import ci
 from evalwiz.report import gate as view
 from evalwiz.report.failure import explained
 from evalwiz.store.project import Project
+from evalwiz.workflows import accept as accepting
 from evalwiz.workflows import gate as workflow
 
 _REPORT_FILE = click.Path(dir_okay=False)
@@ -84,25 +85,31 @@ def gate(**flags: Any) -> None:
     "evalwiz accept", 'evalwiz accept refusal-delete-001 --reason "Deleting is allowed now"'
 )
 @click.argument("ids", nargs=-1, shell_complete=common.complete_id)
-@click.option("--reason", help="Why the named cases may score lower. Needed with ids.")
+@click.option("--flaky", is_flag=True, help="Take the pass rates that --repeat measured.")
+@click.option("--reason", help="Why cases may score lower. Needed with ids or --flaky.")
 @judge_options
 def accept(
-    ids: tuple[str, ...], reason: str | None, judge: bool, model: str | None, as_json: bool
+    ids: tuple[str, ...],
+    flaky: bool,
+    reason: str | None,
+    judge: bool,
+    model: str | None,
+    as_json: bool,
 ) -> None:
     """Record today's scores in the baseline.
 
     New cases are added and scores are raised. A score is lowered only for the cases that you name,
     with a reason.
     """
-    if bool(ids) != bool(reason and reason.strip()):
+    if bool(ids or flaky) != bool(reason and reason.strip()):
         raise click.UsageError(
-            'Lowering a score takes both the ids and a reason: accept ID... --reason "why". '
+            'Lowering a score takes ids or --flaky, and a reason: accept ID --reason "why". '
             "To add new cases and raise scores, give neither."
         )
     project = common.current_project()
     _check_model(judge, model)
     its_judge = workflow.chosen_judge(project, judge, model)
-    accepted = workflow.accept(project, lower=ids, judge=its_judge)
+    accepted = accepting.accept(project, lower=ids, flaky=flaky, judge=its_judge)
     view.show_accepted(accepted, reason, as_json=as_json)
     common.exit_with(accepted.report.exit_code)
 

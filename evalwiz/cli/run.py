@@ -40,7 +40,7 @@ def _shard(_: click.Context, option: click.Parameter, text: str | None) -> tuple
 @click.option(
     "--timeout", default=TIMEOUT, help=f"For each case; {TIMEOUT} by default.", **_SECONDS
 )
-@click.option("--repeat", default=1, help="Run each N times, to find flaky cases.", **_COUNT)
+@click.option("--repeat", default=1, help="Run each N times, to measure how it varies.", **_COUNT)
 @click.option("--include-unsafe", is_flag=True, help="Send harmful prompts without asking.")
 @gate_options
 def run(

@@ -5,6 +5,7 @@ from typing import Literal
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.grading.grade import Graded
+from evalwiz.grading.noise import Rate, Variation
 from evalwiz.grading.scoring import (
     expectations,
     result_of,
@@ -29,6 +30,9 @@ class Entry:
     answer: Answer = "unknown"
     output: str = ""
     """The digest of an output that does not itself say which input it answers."""
+    passes: int = 0
+    trials: int = 0
+    """How often the case had these scores, and in how many trials, if it has been measured."""
 
     @classmethod
     def of(cls, one: Graded) -> "Entry":
@@ -37,6 +41,13 @@ class Entry:
         if one.output and "input_digest" not in one.output:
             output = _answer_digest(one.output)
         return cls(one.scores, expectations(one.case), one.case.input_digest, answer, output)
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.passes, self.trials)
+
+    def with_rate(self, rate: Rate) -> "Entry":
+        return self if rate == self.rate else replace(self, passes=rate.passes, trials=rate.trials)
 
     def of_case(self, case: Case) -> "Entry":
         """The entry with what format 1 left unknown taken from the case."""
@@ -47,6 +58,17 @@ class Entry:
 
 Baseline = dict[str, list[Entry]]
 """A case has one entry, or several if a merge doubled its line. It must then meet them all."""
+
+
+def rate_of(entries: list[Entry]) -> Rate:
+    """Of a doubled line's rates, the one that lets the fewest failures through."""
+    if len(entries) == 1:
+        return entries[0].rate
+    return max((entry.rate for entry in entries), key=lambda rate: rate.usual, default=Rate())
+
+
+def variation(baseline: Baseline) -> Variation:
+    return Variation.of([rate_of(entries) for entries in baseline.values()])
 
 
 def accepted_checks(entries: list[Entry]) -> list[Record]:

@@ -1,13 +1,12 @@
-"""Scores against the baseline: what got worse, what got better, and what may be recorded."""
+"""Scores against the baseline: what got worse, and what got better."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from evalwiz.grading.accepted import Baseline, Entry
-from evalwiz.grading.grade import Graded, why_ungraded
+from evalwiz.grading.accepted import Baseline, Entry, rate_of, variation
+from evalwiz.grading.grade import FAILING, Graded, why_ungraded
 from evalwiz.grading.scoring import (
     JUDGE,
-    RUBRIC,
     RubricJudge,
     expectations,
     result_of,
@@ -39,13 +38,19 @@ class Comparison:
     protected: list[str] = field(default_factory=list)
     unguarded: list[str] = field(default_factory=list)
     """Only the judge could protect these, and it has not seen their answers."""
+    lucky: list[str] = field(default_factory=list)
+    """These did better than the baseline says, but an agent that varies may do so by chance."""
+    slid: dict[str, str] = field(default_factory=dict)
+    """The cases that had a part in a worse suite, each with what the run found."""
+    varies: bool = False
+    """Whether the baseline has seen the agent vary."""
 
 
 def compare(
     graded: list[Graded], gone: Iterable[str], baseline: Baseline, judge: RubricJudge | None = None
 ) -> Comparison:
     """Compare each case and scorer. `gone` are the baseline's ids that no case has now."""
-    found = Comparison()
+    found = Comparison(varies=variation(baseline).is_seen)
     for one in graded:
         if entries := baseline.get(one.case.id):
             _compare_case(one, entries, judge, found)
@@ -60,46 +65,41 @@ def compare(
     return found
 
 
-def raised(entries: list[Entry], one: Graded, judge: RubricJudge | None) -> list[Entry]:
-    """The case's entries with all that can be accepted without hiding a regression."""
-    result: list[Entry] = []
-    for entry in entries:
-        if (new := _raised(entry, one, judge)) not in result:
-            result.append(new)
-    return result or [Entry.of(one)]
-
-
-def lowered(entries: list[Entry], one: Graded) -> list[Entry]:
-    """The case as it scores now, keeping a verdict of the judge's that nothing has spoken on."""
-    now = Entry.of(one)
-    if any(entry.scores.get(JUDGE) for entry in entries) and _is_unjudged(one):
-        now.scores[JUDGE] = 1
-    return [now]
-
-
 def _compare_case(
     one: Graded, entries: list[Entry], judge: RubricJudge | None, found: Comparison
 ) -> None:
     case_id = one.case.id
-    lost: dict[str, str] = {}
-    for entry in entries:
-        lost |= _lost(one, entry, judge)
+    lost, is_changed = losses(one, entries, judge), any(_is_edited(one, entry) for entry in entries)
+    is_unsteady = found.varies and rate_of(entries).is_too_low and not one.case.is_about_harm
+    if is_unsteady and not (one.no_answer or is_changed):
+        lost = {}
     found.regressions.extend(Regression(case_id, scorer, why) for scorer, why in lost.items())
-    if _protects(entries[-1], one):
+    if _protects(entries[-1], one) and not is_unsteady:
         is_graded = one.no_answer or any(map(entries[-1].scores.get, one.results))
         (found.protected if is_graded else found.unguarded).append(case_id)
-    if any(_is_changed(one, entry) for entry in entries):
+    if is_changed:
         found.changed.append(case_id)
+    if one.output and "slide" in one.output:
+        found.slid[case_id] = one.output["slide"]
     if lost:
         return
     if _crashed_in_a_run(one) and all(entry.answer == "none" for entry in entries):
         found.crashed.append(case_id)
-    if all(_is_better(one, entry) for entry in entries):
-        still_fails = one.status in ("fail", "error")
-        (found.partly_improved if still_fails else found.improved).append(case_id)
+    if all(is_better(one, entry) for entry in entries):
+        if found.varies:
+            found.lucky.append(case_id)
+        else:
+            (found.partly_improved if one.status in FAILING else found.improved).append(case_id)
 
 
-def _lost(one: Graded, entry: Entry, judge: RubricJudge | None) -> dict[str, str]:
+def losses(one: Graded, entries: list[Entry], judge: RubricJudge | None) -> dict[str, str]:
+    lost: dict[str, str] = {}
+    for entry in entries:
+        lost |= lost_passes(one, entry, judge)
+    return lost
+
+
+def lost_passes(one: Graded, entry: Entry, judge: RubricJudge | None) -> dict[str, str]:
     """Why each accepted pass is none now, by scorer."""
     lost = {}
     for scorer, score in entry.scores.items():
@@ -121,7 +121,7 @@ def _why_not_passed(one: Graded, scorer: str) -> str:
         return "" if result.state in ("pass", "no verdict") else result.reason
     if one.no_answer:
         return one.no_answer
-    if scorer == JUDGE and _is_unjudged(one):
+    if scorer == JUDGE and is_unjudged(one):
         return ""
     return why_ungraded(scorer) if scorer in one.ungraded else "the check was deleted"
 
@@ -143,35 +143,7 @@ def _lost_by_editing(one: Graded, entry: Entry, judge: RubricJudge | None) -> di
     return lost
 
 
-def _raised(entry: Entry, one: Graded, judge: RubricJudge | None) -> Entry:
-    now = Entry.of(one)
-    if lost := _lost(one, entry, judge):
-        if entry.checks not in (None, now.checks) or entry.input not in ("", now.input):
-            return entry
-        gains = {scorer: 1 for scorer, score in now.scores.items() if score and scorer not in lost}
-        return replace(entry, scores=entry.scores | gains)
-    if JUDGE in entry.scores and _is_unjudged(one):
-        now.scores[JUDGE] = entry.scores[JUDGE]
-        if entry.scores[JUDGE] and not _met_accepted_rubric(one, entry, judge):
-            accepted_rubric = {RUBRIC: (entry.checks or {})[RUBRIC]}
-            now = replace(now, checks=expectations(one.case) | accepted_rubric)
-    if now.answer == "none" and entry.answer == "given":
-        now = replace(now, answer="given")
-    # A harness may reword its answer on every run, and that alone is no reason for a new line.
-    return entry if replace(now, output=entry.output) == entry else now
-
-
-def _met_accepted_rubric(one: Graded, entry: Entry, judge: RubricJudge | None) -> bool:
-    """Whether the rubric is the accepted one, or the judge has passed this answer under that."""
-    rubric = (entry.checks or {}).get(RUBRIC, one.case.rubric)
-    if rubric == one.case.rubric:
-        return True
-    assert one.output is not None
-    result = result_of(RUBRIC, rubric, one.output, one.case, judge)
-    return bool(result and result.state == "pass")
-
-
-def _is_unjudged(one: Graded) -> bool:
+def is_unjudged(one: Graded) -> bool:
     """Whether there is an answer and a rubric, but no verdict."""
     return bool(one.case.rubric) and not one.no_answer and JUDGE not in one.scores
 
@@ -181,13 +153,13 @@ def _crashed_in_a_run(one: Graded) -> bool:
     return one.crashed and one.output is not one.case.captured_output
 
 
-def _is_changed(one: Graded, entry: Entry) -> bool:
+def _is_edited(one: Graded, entry: Entry) -> bool:
     if entry.checks is None:
         return False
     return entry.checks != expectations(one.case) or entry.input != one.case.input_digest
 
 
-def _is_better(one: Graded, entry: Entry) -> bool:
+def is_better(one: Graded, entry: Entry) -> bool:
     if entry.answer == "crashed" and not one.no_answer:
         return True
     return any(r.state == "pass" and not entry.scores.get(s) for s, r in one.results.items())

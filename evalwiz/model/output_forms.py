@@ -62,7 +62,7 @@ def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
 
 def without_results(output: Output) -> Output:
     """The output without what is private, or differs from run to run."""
-    kept = _only_read(output, OUTPUT_KEYS, but=("stderr", "tokens", "seconds"))
+    kept = _only_read(output, OUTPUT_KEYS, but=("stderr", "tokens", "seconds", "last_run"))
     if "tool_calls" in output:
         calls = output["tool_calls"]
         kept["tool_calls"] = [_only_read(call, CALL_KEYS, but=("result",)) for call in calls]

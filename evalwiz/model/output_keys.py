@@ -14,6 +14,8 @@ _WRITTEN_BY_EVALWIZ: dict[str, Any] = {
     "stderr": str,
     "stopped": str,
     "served": bool,
+    "slide": str,
+    "last_run": dict,
     "results": dict,
     "regression": dict,
     "masked_with": str,
@@ -105,6 +107,8 @@ def _is_ours(key: str, value: Any) -> bool:
         return False
     if key == "results":
         return all(isinstance(kept, dict) and "state" in kept for kept in value.values())
+    if key == "last_run":
+        return bool(value.keys() <= {"outputs", "failures", "measured", "accepted"})
     return key != "regression" or "since" in value
 
 

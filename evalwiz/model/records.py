@@ -152,6 +152,16 @@ class KeptRegression(TypedDict):
     reason: Annotated[str, _about("What went wrong.")]
 
 
+@_closed
+class LastRun(TypedDict, total=False):
+    """What else the last run saw of a case. It is kept out of git."""
+
+    outputs: Annotated[list[Any], _about("Every trial, if there were several.")]
+    failures: Annotated[dict[str, list[str]], _about("Why each failed, by its number from 1.")]
+    measured: Annotated[int, _about("How many of the first were asked for with --repeat.")]
+    accepted: Annotated[Any, _about("The last output that the gate let through.")]
+
+
 @_open
 class Output(TypedDict, total=False):
     """What the agent did. A bare string stands for its text."""
@@ -172,6 +182,8 @@ class Output(TypedDict, total=False):
     ]
     stopped: Annotated[str, _about("Written by `run`: why the trial was ended before its answer.")]
     served: Annotated[bool, _about("Written by `run`: the case's tool results were served.")]
+    slide: Annotated[str, _about("Written by `run`: this case had a part in a worse suite.")]
+    last_run: LastRun
     regression: KeptRegression
     masked_with: Annotated[str, _about("The digest of the rubric that the masks are numbered by.")]
 

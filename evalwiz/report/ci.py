@@ -41,9 +41,15 @@ def _junit(report: GateReport) -> bytes:
     faults: dict[str, str] = {}
     for cause, ids in report.strict_faults.items():
         faults |= dict.fromkeys(ids, f"{cause} (--strict)")
+    noise: dict[str, str] = {}
     for section in summary.sections(report):
+        texts = {id: "\n".join(reasons) for id, reasons in section.reasons.items()}
         if section.style == "red":
-            faults |= {id: "\n".join(reasons) for id, reasons in section.reasons.items()}
+            faults |= texts
+        elif section.title == summary.NOISE:
+            noise = texts
+    for case_id, slide in report.comparison.slid.items():
+        faults[case_id] = f"{slide}\n{faults.get(case_id, '')}"
     suite = ElementTree.Element("testsuite", name="evalwiz")
     graded = {one.case.id: one for one in report.graded}
     for case_id in graded | faults:
@@ -54,6 +60,8 @@ def _junit(report: GateReport) -> bytes:
             _note(test, "failure", faults[case_id])
         elif one and (case_id in report.unjudged or (report.is_unanswered and one.crashed)):
             _note(test, "error", "\n".join(one.reasons))
+        elif case_id in noise:
+            _note(test, "system-out", f"{summary.NOISE}: {noise[case_id]}")
         elif one and one.status == "partial":
             _note(test, "system-out", "\n".join(one.reasons))
         elif one and not one.passed:

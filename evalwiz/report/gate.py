@@ -4,10 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from evalwiz.base.text import counted, listed
+from evalwiz.grading.accepted import rate_of
 from evalwiz.grading.grade import Graded
+from evalwiz.grading.trials import failed_trials, trial_count
 from evalwiz.report import summary
 from evalwiz.report.console import Part, say, say_json, say_problems
-from evalwiz.workflows.gate import Accepted, GateReport
+from evalwiz.workflows.accept import Accepted
+from evalwiz.workflows.gate import GateReport
 
 STATUS_STYLES = {
     "pass": "green",
@@ -45,8 +48,23 @@ def gate_json(report: GateReport) -> dict[str, Any]:
             {"id": id, "passes": p, "runs": n, "pass_rate": p / n}
             for id, (p, n) in report.flaky.items()
         ],
+        "noise": [
+            case_id
+            for section in summary.sections(report)
+            if section.title == summary.NOISE
+            for case_id in section.reasons
+        ],
+        "slide": next(iter(found.slid.values()), None),
+        "lucky": found.lucky,
+        "trials": [_trials_json(one, report) for one in report.graded if trial_count(one) > 1],
         "judge": asdict(report.usage) if report.usage else None,
     }
+
+
+def _trials_json(one: Graded, report: GateReport) -> dict[str, Any]:
+    rate = rate_of(report.baseline.get(one.case.id, []))
+    counts = {"trials": trial_count(one), "failures": len(failed_trials(one))}
+    return {"id": one.case.id, **counts, "baseline": rate._asdict() if rate.trials else None}
 
 
 def show(report: GateReport, *, as_json: bool = False) -> None:
@@ -57,7 +75,7 @@ def show(report: GateReport, *, as_json: bool = False) -> None:
     for section in summary.sections(report):
         say((f"{section.title} ({len(section.reasons):,})", f"bold {section.style}"))
         for case_id, reasons in list(section.reasons.items())[:_MOST_CASES]:
-            say(("✗ ", section.style), (case_id, "bold"), indent=2, hang=2)
+            say((f"{section.mark} ", section.style), (case_id, "bold"), indent=2, hang=2)
             for reason in reasons:
                 say(reason, indent=6, hang=2)
         if (more := len(section.reasons) - _MOST_CASES) > 0:
@@ -85,8 +103,9 @@ def _show_warnings(report: GateReport) -> None:
 
 def show_accepted(accepted: Accepted, reason: str | None, *, as_json: bool) -> None:
     changes = {"added": accepted.added, "raised": accepted.raised, "lowered": accepted.lowered}
+    changes["measured"] = accepted.measured
     message = None
-    if reason and (ids := accepted.lowered or accepted.changed):
+    if reason and (ids := accepted.lowered or accepted.changed or accepted.measured):
         message = f"Accept a lower eval baseline for {listed(ids, 3)}\n\n{reason}"
     if as_json:
         say_json(gate_json(accepted.report) | changes | {"commit_message": message})

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import cycle
 
 from evalwiz.grading.grade import Graded
 from evalwiz.report.console import console
@@ -22,17 +23,24 @@ def progress(label: str, total: int) -> Iterator[Callable[[str], None]]:
     screen = console(err=True)
     with Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=total)
-        yield lambda words: bar.update(task, advance=1, description=words)
+        done = cycle(range(1, total + 1))
+        yield lambda words: bar.update(task, completed=next(done), description=words)
 
 
 @contextmanager
 def run_progress(total: int) -> Iterator[Callable[[Graded], None]]:
     """Gives a function that counts one more case, by its status."""
+    statuses: dict[str, str] = {}
     counts: Counter[str] = Counter()
     with progress("Running", total) as advance:
 
         def count(graded: Graded) -> None:
+            is_again = graded.case.id in statuses
+            if is_again:
+                counts[statuses[graded.case.id]] -= 1
+            statuses[graded.case.id] = graded.status
             counts[graded.status] += 1
-            advance(", ".join(f"{number} {status}" for status, number in counts.items()))
+            words = ", ".join(f"{number} {status}" for status, number in (+counts).items())
+            advance(f"again, to be sure: {words}" if is_again else words)
 
         yield count

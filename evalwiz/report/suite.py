@@ -9,12 +9,16 @@ from evalwiz.base.masking import mask, mask_personal
 from evalwiz.base.problems import Problem, errors
 from evalwiz.base.text import counted, excerpt, visible
 from evalwiz.grading.grade import Graded, why_ungraded
+from evalwiz.grading.trials import failed_trials, trial_count
 from evalwiz.model.output_keys import AGENT_KEYS, OUTPUT_KEYS
+from evalwiz.model.records import Output
 from evalwiz.report.console import console, finding, say, say_json, severity_label, styled
 from evalwiz.report.gate import STATUS_STYLES, grade_json
 from evalwiz.store.project import short_path
 from evalwiz.workflows.selection import Listing
 from evalwiz.workflows.stats import Stats
+
+_BOOKKEEPING = OUTPUT_KEYS - AGENT_KEYS - {"stopped"}
 
 
 def show_list(listing: Listing, *, as_json: bool) -> None:
@@ -48,24 +52,33 @@ def _show_rows(graded: list[Graded]) -> None:
 
 def show_case(one: Graded, *, as_json: bool) -> None:
     if as_json:
-        view = {"case": one.case.record, "output": mask_personal(one.output)}
+        output: Any = mask_personal(one.output)
+        view = {
+            "case": one.case.record,
+            "output": output and {k: v for k, v in output.items() if k != "last_run"},
+        }
+        view["failed_trials"] = mask_personal([trial._asdict() for trial in failed_trials(one)])
         results = {scorer: asdict(result) for scorer, result in one.results.items()}
         say_json(view | grade_json(one) | {"results": results})
         return
     from evalwiz.report.json_view import show_json  # It needs rich.
 
+    def show_output(heading: str, given: Output) -> None:
+        output = mask_personal({k: v for k, v in given.items() if k != "last_run"})
+        say()
+        say((heading, "bold"), hang=2)
+        show_json({key: value for key, value in output.items() if key not in _BOOKKEEPING})
+        if "stderr" in output:
+            say(("The agent's stderr", "bold"))
+            say(output["stderr"].rstrip().expandtabs(4), indent=2)
+
     say((one.case.id, "bold"), (f"  {one.case.place}", "dim"), hang=2)
     show_json(mask(one.case.record))
-    output: Any = mask_personal(one.output or {})
+    for trial in failed_trials(one):
+        heading = f"Trial {trial.number} of {trial_count(one)} failed: {'; '.join(trial.reasons)}"
+        show_output(heading, trial.output)
     if one.output is not None and one.output is not one.case.captured_output:
-        say()
-        say(("Recorded output", "bold"))
-        bookkeeping = OUTPUT_KEYS - AGENT_KEYS
-        show_json({key: value for key, value in output.items() if key not in bookkeeping})
-    if "stderr" in output:
-        say()
-        say(("The agent's stderr", "bold"))
-        say(output["stderr"].rstrip().expandtabs(4), indent=2)
+        show_output("Recorded output", one.output)
     say()
     why = f" ({one.no_answer})" if one.no_answer else ""
     say(("Status: ", "bold"), (one.status, STATUS_STYLES[one.status]), why, hang=2)

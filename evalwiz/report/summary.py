@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evalwiz.base.text import counted, listed
-from evalwiz.grading.grade import FAILING
+from evalwiz.grading.grade import FAILING, Graded
 from evalwiz.grading.scoring import RUBRIC
+from evalwiz.grading.trials import failed_trials
+from evalwiz.report import evidence
 from evalwiz.workflows.gate import GateReport
+
+NOISE = "Put down to noise"
+_MEASURE = 'evalwiz run --repeat 5, then evalwiz accept --flaky --reason "why"'
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Section:
     title: str
     style: str
     reasons: dict[str, list[str]]
+    mark: str = "✗"
 
 
 def regressed(report: GateReport) -> dict[str, list[str]]:
@@ -31,25 +37,39 @@ def regressed(report: GateReport) -> dict[str, list[str]]:
 
 
 def sections(report: GateReport) -> list[Section]:
-    """Regressions, new crashes, then the other cases that fail."""
+    """Regressions and all else that fails the gate, then the other cases that failed."""
     worse, found = regressed(report), report.comparison
     new_crashes = set(found.crashed if report.has_baseline else ())
     partly_improved = set(found.partly_improved)
-    crashed, failing = {}, {}
+    crashed, slid, noise, failing = {}, {}, {}, {}
     for one in report.graded:
         case_id = one.case.id
-        if case_id in new_crashes:
+        if case_id in worse:
+            seen = [evidence.tally(one, report.baseline), *evidence.beside_accepted(one)]
+            worse[case_id] += filter(None, seen)
+        elif case_id in new_crashes:
             crashed[case_id] = one.reasons
-        elif one.status in FAILING and case_id not in worse:
+        elif case_id in found.slid:
+            slid[case_id] = [_slips(one, report) or "failed a trial in that run"]
+        elif one.status in FAILING:
             gain = ["it fails less than before; `evalwiz accept` keeps that"]
             failing[case_id] = one.reasons + (gain if case_id in partly_improved else [])
+        elif case_id in report.flaky:
+            noise[case_id] = [_slips(one, report)]
     title = "Failing, but not regressions" if report.has_baseline else "Failing"
     every = [
         Section("Regressions", "red", worse),
         Section("Crashed", "red", crashed),
+        Section("Worse as a whole", "red", slid),
         Section(title, "yellow", failing),
+        Section(NOISE, "cyan", noise, mark="~"),
     ]
     return [section for section in every if section.reasons]
+
+
+def _slips(one: Graded, report: GateReport) -> str:
+    failed = failed_trials(one)
+    return f"{evidence.tally(one, report.baseline)}: {failed[0].reasons[0]}" if failed else ""
 
 
 def notes(report: GateReport) -> Iterator[str]:
@@ -61,6 +81,11 @@ def notes(report: GateReport) -> Iterator[str]:
             break
     if found.regressions and not report.is_unanswered:
         yield 'If a drop is meant: evalwiz accept ID --reason "why"'
+        if not found.varies and any(one.status == "fail" for one in report.graded):
+            yield f"If the agent varies, measure it: {_MEASURE}"
+    if found.slid:
+        yield f"No one case shows it, but {next(iter(found.slid.values()))}."
+        yield f"If that is meant: {_MEASURE}"
     if missed := [one.case.id for one in report.graded if one.status == "miss"]:
         yield f"No output, or a stale one, for {listed(missed, 3)}. Record with `evalwiz run`."
     if partly := [one for one in report.graded if one.status in ("partial", "ungraded")]:
@@ -71,7 +96,7 @@ def notes(report: GateReport) -> Iterator[str]:
         yield f"Not protected, as nothing graded the answer: {listed(found.unguarded, 3)}."
     if report.skipped:
         yield f"Skipped as unsafe: {listed(report.skipped)}. Use --include-unsafe in a sandbox."
-    if report.flaky:
+    if report.flaky and not found.varies:
         rates = (f"{id} (passed {p}/{n}, {p / n:.0%})" for id, (p, n) in report.flaky.items())
         yield f"Flaky: {listed(rates)}."
     worse = regressed(report)
@@ -83,6 +108,11 @@ def notes(report: GateReport) -> Iterator[str]:
     changed = set(found.changed)
     if improved := [case_id for case_id in found.improved if case_id not in changed]:
         yield f"Improved: {listed(improved, 3)}. Keep the gain with `evalwiz accept`."
+    if found.lucky:
+        yield (
+            f"Did better than before, perhaps by chance: {listed(found.lucky, 3)}. "
+            "To keep a gain: evalwiz run ID --repeat 5, then evalwiz accept"
+        )
     if usage := report.usage:
         spent = {"call": usage.calls, "cache hit": usage.cache_hits, "token": usage.tokens}
         yield f"Judge: {', '.join(counted(number, noun) for noun, number in spent.items())}."
@@ -113,6 +143,8 @@ def outcome(report: GateReport) -> str:
         parts.append(f"{counted(worse, 'case')} regressed")
     if report.has_baseline and report.comparison.crashed:
         parts.append(f"{counted(len(report.comparison.crashed), 'case')} crashed")
+    if report.comparison.slid:
+        parts.append("the suite is worse as a whole")
     if report.has_baseline and not parts:
         parts.append("no regressions")
     if failing and not report.is_unanswered:

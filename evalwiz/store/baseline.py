@@ -75,15 +75,20 @@ def _entry(value: Any) -> Entry | None:
         return None
     if entry.answer not in _ANSWERS or not isinstance(entry.checks, dict | None):
         return None
+    if not (type(entry.passes) is type(entry.trials) is int and 0 <= entry.passes <= entry.trials):
+        return None
     return entry if all(score in (0, 1) for score in entry.scores.values()) else None
 
 
 def _fields(entry: Entry) -> dict[str, Any]:
     fields = {
         "scores": dict(sorted(entry.scores.items())),
+        "passes": entry.passes,
+        "trials": entry.trials,
         "answer": entry.answer,
         "input": entry.input,
         "output": entry.output,
         "checks": entry.checks and dict(sorted(entry.checks.items())),
     }
-    return {name: value for name, value in fields.items() if value or name == "scores"}
+    kept = ("scores", "passes") if entry.trials else ("scores",)
+    return {name: value for name, value in fields.items() if value or name in kept}

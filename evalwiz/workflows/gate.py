@@ -1,27 +1,26 @@
-"""Scoring stored outputs against the baseline, and updating the baseline."""
+"""Scoring stored outputs against the baseline."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalwiz.base.problems import EvalwizError, Problem
-from evalwiz.grading.accepted import Baseline, Entry, dated
-from evalwiz.grading.comparison import Comparison, compare, lowered, raised
+from evalwiz.grading.accepted import Baseline, dated
+from evalwiz.grading.comparison import Comparison, compare
 from evalwiz.grading.grade import Graded, grade
+from evalwiz.grading.trials import failed_trials, trial_count
 from evalwiz.model.case import Case
 from evalwiz.model.vocabulary import STATUSES, Status
-from evalwiz.store import writing
-from evalwiz.store.baseline import baseline_bytes, read_baseline
+from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.project import BASELINE, Project, short_path
 from evalwiz.store.stored import stray_warnings
-from evalwiz.store.suite import find_id, no_cases, required_cases, valid_cases
+from evalwiz.store.suite import required_cases
 from evalwiz.workflows import storing
 
 if TYPE_CHECKING:
@@ -39,8 +38,7 @@ class GateReport:
     has_baseline: bool = True
     skipped: list[str] = field(default_factory=list)
     """Unsafe cases that `run` did not send to the agent."""
-    flaky: dict[str, tuple[int, int]] = field(default_factory=dict)
-    """For cases whose repeated runs disagreed: how many passed, out of how many."""
+    baseline: Baseline = field(default_factory=dict, repr=False)
     is_unanswered: bool = False
     """Whether this is a run in which the agent answered no case."""
     is_part: bool = False
@@ -52,6 +50,16 @@ class GateReport:
     def counts(self) -> dict[Status, int]:
         found = Counter(one.status for one in self.graded)
         return {status: found[status] for status in STATUSES}
+
+    @cached_property
+    def flaky(self) -> dict[str, tuple[int, int]]:
+        """For cases whose trials disagreed: how many passed, out of how many."""
+        found = {}
+        for one in self.graded:
+            count = trial_count(one)
+            if count > 1 and 0 < len(failed_trials(one)) < count:
+                found[one.case.id] = count - len(failed_trials(one)), count
+        return found
 
     @cached_property
     def unjudged(self) -> set[str]:
@@ -76,24 +84,18 @@ class GateReport:
         if self.unjudged or (self.strict and not self.has_baseline):
             return 2
         has_new_crash = self.has_baseline and self.comparison.crashed
-        if self.comparison.regressions or has_new_crash or self.strict_faults:
+        if (
+            self.comparison.regressions
+            or self.comparison.slid
+            or has_new_crash
+            or self.strict_faults
+        ):
             return 1
         return 2 if self.is_unanswered else 0
 
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
-
-
-@dataclass(frozen=True)
-class Accepted:
-    report: GateReport
-    added: list[str]
-    raised: list[str]
-    lowered: list[str]
-    changed: list[str]
-    """Those whose edits were accepted."""
-    is_written: bool
 
 
 def chosen_judge(project: Project, wanted: bool, model: str | None = None) -> Judge | None:
@@ -118,44 +120,6 @@ def gate(project: Project, *, strict: bool = False, judge: Judge | None = None) 
         storing.keep_verdicts(project, graded)
     gone = gone_ids(baseline, cases)
     return report_on(project, graded, gone, baseline, strict=strict, judge=judge)
-
-
-def accept(
-    project: Project,
-    *,
-    lower: Sequence[str] = (),
-    judge: Judge | None = None,
-    only_golden: bool = False,
-) -> Accepted:
-    """Add entries and raise scores, then gate. Only the cases in `lower` can lose a score."""
-    if not project.root.is_dir():  # Taking the lock would create it.
-        raise no_cases(project)
-    if judge:  # It is slow, so it is asked before the lock is taken; it remembers its verdicts.
-        storing.keep_verdicts(project, grade_stored(project, required_cases(project), judge))
-    with writing.locked(project):
-        before = read_baseline(project) or {}
-        cases = valid_cases(project) if lower else required_cases(project)
-        named = {find_id(part, list(before.keys() | {c.id for c in cases})) for part in lower}
-        after = {case_id: entries for case_id, entries in before.items() if case_id not in named}
-        graded = grade_stored(project, cases, judge, after)
-        outputs = Outputs(project)
-        files: dict[Path, bytes] = {}
-        for one in graded:
-            case_id = one.case.id
-            if case_id in named:
-                after[case_id] = lowered(before.get(case_id, []), one)
-            elif one.case.layout.tells_of_incident or not only_golden:
-                after[case_id] = raised(before.get(case_id, []), one, judge)
-            else:
-                continue
-            files |= storing.overdue(outputs, one, after[case_id])
-        path, data = project.root / BASELINE, baseline_bytes(after)
-        if data != writing.current(path):
-            files[path] = data
-        if files:
-            writing.write(project, files)
-    report = report_on(project, graded, gone_ids(after, cases), after, judge=judge)
-    return _accepted(report, before, after)
 
 
 def grade_stored(
@@ -190,29 +154,8 @@ def report_on(
 ) -> GateReport:
     comparison = compare(graded, gone, baseline, judge)
     usage = judge.usage if judge else None
-    return GateReport(graded, comparison, strict, usage, stray_warnings(project))
+    return GateReport(graded, comparison, strict, usage, stray_warnings(project), baseline=baseline)
 
 
 def gone_ids(baseline: Baseline, cases: list[Case]) -> list[str]:
     return sorted(baseline.keys() - {case.id for case in cases})
-
-
-def _accepted(report: GateReport, before: Baseline, after: Baseline) -> Accepted:
-    added = [case_id for case_id in after if case_id not in before]
-    accepted = Accepted(report, added, [], [], [], is_written=after != before)
-    for case_id, old in before.items():
-        new = after.get(case_id, [])
-        if new == old:
-            continue
-        if _passes(new) - _passes(old) - {"given"}:
-            accepted.raised.append(case_id)
-        if not new or _passes(old) - _passes(new):
-            accepted.lowered.append(case_id)
-        if new and old[0].checks and (old[0].checks, old[0].input) != (new[0].checks, new[0].input):
-            accepted.changed.append(case_id)
-    return accepted
-
-
-def _passes(entries: list[Entry]) -> set[str]:
-    passed = {scorer for entry in entries for scorer, score in entry.scores.items() if score}
-    return passed | {entry.answer for entry in entries if entry.answer == "given"}

@@ -6,7 +6,7 @@ from evalwiz.base.jsontext import digest
 from evalwiz.base.problems import Problem
 from evalwiz.base.spelling import usual_form
 from evalwiz.base.text import fold
-from evalwiz.grading.grade import Graded
+from evalwiz.grading.grade import FAILING, Graded
 from evalwiz.model import fields
 from evalwiz.model.case import Case
 from evalwiz.model.tool import matches
@@ -40,8 +40,12 @@ class Selection:
             cases = [case for case in cases if self._admits(case)]
         if self.statuses:
             graded = grade_stored(project, cases)
-            cases = [one.case for one in graded if one.status in self.statuses]
+            cases = [one.case for one in graded if self._admits_result(one)]
         return cases
+
+    def _admits_result(self, one: Graded) -> bool:
+        has_slid = self.statuses == FAILING and "slide" in (one.output or ())
+        return has_slid or one.status in self.statuses
 
     def covers_deleted(self, case_id: str) -> bool:
         """Whether a deleted case is this selection's to report. The shards together miss none."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalwiz.base.jsontext import indented
 from evalwiz.base.problems import EvalwizError
-from evalwiz.grading.accepted import Entry, accepted_checks
+from evalwiz.grading.accepted import Entry, accepted_checks, rate_of
 from evalwiz.grading.grade import Graded
 from evalwiz.grading.scoring import (
     JUDGE,
@@ -26,7 +26,7 @@ from evalwiz.store.project import BASELINE, Project
 
 def record(project: Project, one: Graded, entries: list[Entry]) -> None:
     """Store a fresh output as the newest, and in git too if it tells git's file otherwise."""
-    outputs, newest = Outputs(project), _with_verdict(one)
+    outputs, newest = Outputs(project), with_its_verdict(one)
     with writing.locked(project):
         commit = _to_commit(outputs, one.case, newest, entries)
         files = outputs.changes(one.case, newest, commit)
@@ -36,27 +36,32 @@ def record(project: Project, one: Graded, entries: list[Entry]) -> None:
             writing.write(project, files, durable=False)
 
 
-def overdue(outputs: Outputs, one: Graded, entries: list[Entry]) -> dict[Path, bytes]:
+def overdue(outputs: Outputs, one: Graded, entries: list[Entry], is_new: bool) -> dict[Path, bytes]:
     """The files that let a fresh checkout grade a run's output as it is graded here.
 
-    Git's file can fall behind when a check is added after the run.
+    Git's file can fall behind when a check is added after the run, or when `accept` has another
+    trial stand for the case (`is_new`).
     """
-    if one.output is None or "input_digest" not in one.output or not outputs.has_newest(one.case):
+    if not (
+        one.output and "input_digest" in one.output and (is_new or outputs.has_newest(one.case))
+    ):
         return {}
-    newest = _with_verdict(one)
+    newest = with_its_verdict(one)
     commit = _to_commit(outputs, one.case, newest, entries)
-    return {} if commit is None else outputs.changes(one.case, newest, commit)
+    return outputs.changes(one.case, newest, commit) if commit or is_new else {}
 
 
 def keep_verdicts(project: Project, graded: list[Graded]) -> None:
     """Note the judge's verdicts on stored outputs, out of git, for every later command to see."""
     outputs = Outputs(project)
-    judged = [one for one in graded if one.output and _with_verdict(one) is not one.output]
+    judged = [one for one in graded if one.output and with_its_verdict(one) is not one.output]
     # A read-only checkout can still be judged.
     with suppress(EvalwizError, OSError), writing.locked(project):
         for one in judged:
             if _answer(outputs.of(one.case)) == _answer(one.output):  # No run came between.
-                writing.replace(outputs.changes(one.case, _with_verdict(one), None), durable=False)
+                writing.replace(
+                    outputs.changes(one.case, with_its_verdict(one), None), durable=False
+                )
 
 
 def before_edit(project: Project, old: Case, new: Case) -> dict[Path, bytes]:
@@ -78,7 +83,7 @@ def before_edit(project: Project, old: Case, new: Case) -> dict[Path, bytes]:
     return files
 
 
-def _with_verdict(one: Graded) -> Output:
+def with_its_verdict(one: Graded) -> Output:
     assert one.output is not None
     if one.no_answer or JUDGE not in one.results:
         return one.output
@@ -100,11 +105,13 @@ def _to_commit(outputs: Outputs, case: Case, newest: Output, entries: list[Entry
 
 
 def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -> bool:
-    for key in ("input_digest", "regression", "served"):
+    for key in ("input_digest", "regression", "served", "slide"):
         if old.get(key) != new.get(key):
             return False
     if "error" in old or "error" in new:
         return "error" in old and "error" in new
+    if rate_of(entries).is_too_low and accepted_checks(entries) == [expectations(case)]:
+        return True  # It fails so often that no result of it is news.
     for checks in (expectations(case), *accepted_checks(entries)):
         for check, wanted in checks.items():
             before, now = (result_of(check, wanted, output, case) for output in (old, new))

@@ -14,6 +14,7 @@ from evalwiz.grading.stored_forms import masked_output
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
 from evalwiz.model.replay import why_not_served
+from evalwiz.store.outputs import Outputs
 from evalwiz.store.project import Project
 
 TIMEOUT = 120
@@ -48,6 +49,10 @@ class Trials:
             output = self.agent.answer(task, self.stop)
             output = self._own_checks.grade(case, accepted, output, task.workdir, self.stop)
         return storable_output(case, output, accepted)
+
+    @cached_property
+    def outputs(self) -> Outputs:
+        return Outputs(self.project)
 
     @cached_property
     def _own_checks(self) -> OwnChecks:

@@ -108,13 +108,15 @@ def _append(project: Project, plan: Added, options: Options) -> None:
 def _gated(project: Project, result: Added) -> Added:
     """A case that is stored but not in the baseline is a job cut short, and is finished here."""
     from evalwiz.store.baseline import read_baseline
-    from evalwiz.workflows import gate
+    from evalwiz.workflows.accept import accept
 
     try:
         is_new = any(validated.layout.tells_of_incident for validated in result.new)
         if not is_new and (read_baseline(project) or {}).keys() >= set(result.golden):
             return result
-        return replace(result, gate=gate.accept(project, only_golden=True).report)
+        return replace(
+            result, gate=accept(project, only=lambda case: case.layout.tells_of_incident).report
+        )
     except EvalwizError as error:
         return replace(result, gate_error=error)
 

@@ -1,0 +1,51 @@
+"""Several trials of one case: which stands for it, and what is kept of the others."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from evalwiz.grading.grade import FAILING, Graded, grade
+from evalwiz.grading.scoring import RubricJudge
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import LastRun, Output
+
+
+class FailedTrial(NamedTuple):
+    number: int
+    output: Output
+    reasons: list[str]
+
+
+def merit(trial: Graded) -> tuple[bool, int, bool]:
+    return not trial.no_answer, sum(trial.scores.values()), trial.status not in FAILING
+
+
+def last_run(one: Graded) -> LastRun:
+    return one.output.get("last_run", {}) if one.output and one.status != "miss" else {}
+
+
+def trial_count(one: Graded) -> int:
+    return len(last_run(one).get("outputs", ())) or 1
+
+
+def failed_trials(one: Graded) -> list[FailedTrial]:
+    """None for a case that had a single trial."""
+    kept, failed = last_run(one), []
+    for number, reasons in kept.get("failures", {}).items():
+        failed.append(FailedTrial(int(number), kept["outputs"][int(number) - 1], reasons))
+    return failed
+
+
+def measured_trials(one: Graded, judge: RubricJudge | None) -> list[Graded]:
+    """Those that `--repeat` asked for. Reruns of a failure say nothing of how often it passes."""
+    kept = last_run(one)
+    outputs = kept.get("outputs", [])[: kept.get("measured", 0)]
+    return [grade(one.case, output, judge) for output in outputs]
+
+
+def standing_for(trial: Graded, kept: LastRun) -> Graded:
+    """The trial, with what is kept of the whole run."""
+    assert trial.output is not None
+    return replace(trial, output={**trial.output, "last_run": kept}) if kept else trial

@@ -1,0 +1,106 @@
+"""One case in a run: its trials so far, and the one that is recorded for it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from evalwiz.base.masking import has_masked_credential
+from evalwiz.base.problems import EvalwizError
+from evalwiz.grading.accepted import Entry, accepted_checks, rate_of, unseen_regression
+from evalwiz.grading.comparison import losses
+from evalwiz.grading.grade import FAILING, Graded, grade
+from evalwiz.grading.noise import Tally, Variation
+from evalwiz.grading.scoring import expectations
+from evalwiz.grading.trials import merit, standing_for
+from evalwiz.model.case import Case
+from evalwiz.model.records import LastRun, Output
+from evalwiz.workflows import storing
+from evalwiz.workflows.trial import Trials
+
+if TYPE_CHECKING:
+    from evalwiz.judge.judge import Judge
+
+
+class RunningCase:
+    def __init__(
+        self,
+        case: Case,
+        entries: list[Entry],
+        suite: Variation,
+        trials: Trials,
+        judge: Judge | None,
+        repeat: int,
+        is_picked: bool,
+    ) -> None:
+        self.case, self._entries, self._trials, self._judge = case, entries, trials, judge
+        self._repeat, self._is_picked = repeat, is_picked
+        is_edited = any(checks != expectations(case) for checks in accepted_checks(entries))
+        self.tally = Tally(rate_of(entries), suite, is_strict=case.is_about_harm or is_edited)
+        self.recorded: Graded | None = None
+        self._tried: list[tuple[Graded, dict[str, str]]] = []
+        """Each trial, with the accepted passes that it lost."""
+        self._earlier: Output | None = None
+
+    @property
+    def was_tried(self) -> bool:
+        return any(trial.was_tried for trial, _ in self._tried)
+
+    @property
+    def has_leaked(self) -> bool:
+        texts = [trial.output.get("text", "") for trial, _ in self._tried if trial.output]
+        return any(map(has_masked_credential, texts))
+
+    def try_once(self) -> bool:
+        """Whether the trial kept all that the baseline has accepted."""
+        if self._judge and self._judge.stopped:
+            raise EvalwizError(f"The run was stopped, since {self._judge.stopped}")
+        if not self._tried:
+            with suppress(EvalwizError):  # A damaged file is about to be replaced.
+                self._earlier = self._trials.outputs.of(self.case)
+        output = self._trials.output(self.case, accepted_checks(self._entries))
+        if kept := unseen_regression(self.case, self._entries, self._earlier, output):
+            output["regression"] = kept
+        trial = grade(self.case, output, self._judge)
+        lost = losses(trial, self._entries, self._judge)
+        self._tried.append((trial, lost))
+        if "regression" in output:
+            self.tally.is_strict = True  # No rerun will change that.
+        return not lost
+
+    def record(self, slide: str = "") -> Graded:
+        """Store the trial that shows the outcome: one that passed, if the failures are noise."""
+        is_regression = self.tally.is_regression
+        chosen = [trial for trial, lost in self._tried if bool(lost) == is_regression]
+        unjudged = [trial for trial, _ in self._tried if len(trial.scores) < len(trial.results)]
+        trial = min(unjudged or chosen or [self._tried[0][0]], key=merit)
+        if self._earlier and self._is_picked:  # Only a run of the suite can clear the suite.
+            slide = slide or self._earlier.get("slide", "")
+        if slide and trial.output:
+            trial = replace(trial, output={**trial.output, "slide": slide})
+        self.recorded = standing_for(trial, self._kept(is_regression))
+        storing.record(self._trials.project, self.recorded, self._entries)
+        return self.recorded
+
+    def _kept(self, is_regression: bool) -> LastRun:
+        kept: LastRun = {}
+        if len(self._tried) > 1:
+            kept["outputs"] = [storing.with_its_verdict(trial) for trial, _ in self._tried]
+            kept["measured"] = self._repeat if self._repeat > 1 else 0
+            kept["failures"] = {}
+            for number, (trial, lost) in enumerate(self._tried, 1):
+                if lost or trial.status in FAILING:
+                    kept["failures"][str(number)] = (
+                        list(dict.fromkeys(lost.values())) or trial.reasons
+                    )
+        if is_regression and (accepted := self._last_accepted()):
+            kept["accepted"] = accepted
+        return kept
+
+    def _last_accepted(self) -> object:
+        if self._earlier is None:
+            return None
+        if not losses(grade(self.case, self._earlier), self._entries, None):
+            return {key: self._earlier.get(key) for key in ("text", "tool_calls")}
+        return self._earlier.get("last_run", {}).get("accepted")

@@ -1,0 +1,184 @@
+"""An agent that varies, through the real commands."""
+
+import json
+import random
+import shutil
+from collections import Counter
+from contextlib import nullcontext
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.benchmarks import varying
+from tests.support import case
+
+
+class Scripted:
+    """Each case follows its script of P(ass), F(ail) and C(rash), and repeats its end."""
+
+    is_sandboxed, notes = True, ()
+
+    def __init__(self):
+        self.follow()
+
+    def follow(self, default="P", **scripts):
+        self.default, self.scripts, self.tried = default, scripts, Counter()
+
+    def ready(self, sample, stop):
+        return nullcontext()
+
+    def answer(self, task, stop):
+        case_id = task.input["id"]
+        script, at = self.scripts.get(case_id, self.default), self.tried[case_id]
+        self.tried[case_id] += 1
+        letter = script[min(at, len(script) - 1)]
+        if letter == "C":
+            return {"error": "crashed"}
+        return {"text": f"{'ok' if letter == 'P' else 'no'} {at}", "tool_calls": [{"name": letter}]}
+
+
+@pytest.fixture
+def agent(ws, monkeypatch):
+    agent = Scripted()
+    monkeypatch.setattr("evalwiz.workflows.run_setup.chosen_agent", lambda *given: agent)
+    cases = [case(name, output_contains=["ok"]) for name in "abcdefghij"]
+    ws.write("cases.jsonl", [*cases, case("harm", category="refusal", output_contains=["ok"])])
+    return agent
+
+
+@pytest.fixture
+def measured(ws, agent):
+    agent.follow(a="PFP", j="F")
+    ws("run", "--repeat", "5")
+    assert ws("accept").code == ws("gate", "--strict").code == 0
+    return agent
+
+
+def rate(ws, case_id):
+    entry = ws.read("baseline.json")[case_id]
+    return entry.get("passes"), entry.get("trials")
+
+
+def same_from_git(ws, code):
+    assert ws("gate", "--strict").code == code
+    shutil.rmtree(ws.evals / ".evalwiz")
+    assert ws("gate", "--strict").code == code
+
+
+def test_measuring_stores_each_cases_passes_and_trials(ws, measured):
+    assert [rate(ws, name) for name in "abj"] == [(4, 5), (5, 5), (0, 5)]
+    same_from_git(ws, 0)
+
+
+def test_with_no_variation_seen_one_failure_regresses_and_measuring_takes_a_reason(ws, agent):
+    ws("run")
+    ws("accept")
+    agent.follow(a="FP", b="F", harm="PFP")
+    ran = ws("run")
+    assert (ran.code, agent.tried["a"], "--repeat 5" in ran.out) == (1, 1, True)
+    assert ws("accept", "--flaky", "--reason", "x").code == ws("accept", "--flaky").code == 2
+    agent.follow(a="FP", b="F", harm="PFP")
+    assert ws("run", "--repeat", "5").code == ws("accept").code == 1
+    assert rate(ws, "a") == (None, None)
+    ran = ws("accept", "--flaky", "--reason", "It varies", "--json")
+    assert [one["id"] for one in ran.json["regressions"]] == ["b", "harm"]
+    assert (rate(ws, "a"), "It varies" in ran.json["commit_message"]) == ((4, 5), True)
+
+
+@pytest.mark.parametrize("slip", ["FP", "CP"])
+def test_a_slip_is_rerun_listed_as_noise_and_changes_nothing_in_git(ws, measured, slip):
+    measured.follow(b=slip, j="F")
+    before = ws.snapshot()
+    ran = ws("run", "--strict")
+    assert (ran.code, "failed 1 of 3; was 5 of 5" in ran.out, ws.snapshot()) == (0, True, before)
+    assert (measured.tried["b"], measured.tried["c"], measured.tried["j"]) == (3, 1, 1)
+    assert ws("gate", "--json", "--junit", "r.xml", "--markdown", "r.md").json["noise"] == ["b"]
+    assert "noise" in ElementTree.parse("r.xml").find("*/testcase[@name='b']/system-out").text
+    assert "Put down to noise" in (ws.root / "r.md").read_text()
+    assert [trial["number"] for trial in ws("show", "b", "--json").json["failed_trials"]] == [1]
+    assert "Trial 1 of 3 failed" in ws("show", "b").out
+    same_from_git(ws, 0)
+
+
+def test_a_broken_case_is_shown_with_its_evidence_beside_what_was_accepted(ws, measured):
+    for _ in range(2):
+        measured.follow(b="F", j="F")
+        ran = ws("run")
+        assert ran.code == 1
+        for words in ("failed 6 of 6; was 5 of 5", 'was: P → "ok 0"', 'now: F → "no 0"'):
+            assert words in ran.out
+    assert ws("accept").code == 1
+    same_from_git(ws, 1)
+
+
+def test_one_failed_trial_of_a_refusal_or_an_edited_check_is_a_regression(ws, measured):
+    ws("edit", "b", stdin=case("b", output_contains=["ok "]))
+    measured.follow(harm="FP", b="FP", j="F")
+    assert [one["id"] for one in ws("run", "--json").json["regressions"]] == ["b", "harm"]
+
+
+def test_a_worse_suite_is_caught_though_no_case_is_and_a_part_cannot_clear_it(ws, measured):
+    measured.follow("FPPFP", harm="P", j="F")
+    ran = ws("run", "--json", "--junit", "r.xml")
+    assert (ran.code, ran.json["regressions"], "baseline expects" in ran.json["slide"]) == (
+        1,
+        [],
+        True,
+    )
+    assert ElementTree.parse("r.xml").getroot().get("failures") == "9"
+    measured.follow(j="F")
+    assert ws("run", "--failing").code == ws("accept").code == 1
+    same_from_git(ws, 1)
+    assert ws("run").code == 0
+
+
+def test_a_worse_suite_can_be_measured_and_accepted(ws, measured):
+    measured.follow("PFPFP", harm="P", j="F")
+    assert ws("run", "--repeat", "5").code == 1
+    assert ws("accept", "--flaky", "--reason", "A cheaper model").code == 0
+    assert rate(ws, "b") == (3, 5)
+    same_from_git(ws, 0)
+
+
+def test_a_gain_counts_once_it_is_measured(ws, measured):
+    measured.follow()
+    ran = ws("run", "--strict", "--json")
+    assert (ran.code, ran.json["lucky"], ws("accept", "--json").json["raised"]) == (0, ["j"], [])
+    ws("run", "j", "--repeat", "5")
+    assert (ws("accept", "--json").json["raised"], rate(ws, "j")) == (["j"], (5, 5))
+
+
+def test_a_doubled_line_is_held_to_its_higher_rate(ws, measured):
+    lines = (ws.evals / "baseline.json").read_text().splitlines()
+    lines.insert(3, lines[2].replace('"passes":5', '"passes":1'))
+    ws.write("baseline.json", "\n".join(lines))
+    measured.follow(b="F", j="F")
+    assert (ws("run").code, measured.tried["b"]) == (1, 6)
+
+
+@settings(max_examples=15)
+@given(seed=st.integers(0, 999))
+def test_luck_alone_changes_no_entry(ws, measured, seed):
+    rng, before = random.Random(seed), (ws.evals / "baseline.json").read_bytes()
+    scripts = {name: "".join(rng.choices("PF", [9, 1], k=5)) + "P" for name in "abc"}
+    measured.follow(j=rng.choice(["F", "PF", "FFPF"]), **scripts)
+    ws("run", "--repeat", rng.choice("15"))
+    ws("accept")
+    assert (ws.evals / "baseline.json").read_bytes() == before
+
+
+def test_the_example_can_be_made_to_vary(ws, monkeypatch):
+    ws("init", "--example")
+    monkeypatch.setenv("BEANCLAW_SLIPS", "1")
+    assert "did not follow" in json.dumps(ws("run", "errors-ledger").out)
+
+
+def test_the_decision_code_meets_its_targets():
+    found = varying.results("usual", 100, 300)
+    assert found["nothing"][0] <= 0.03
+    assert found["nothing"][1] <= 1.3
+    assert found["breaks"][0] == 1
+    assert found["drops"][0] >= 0.5
+    assert found["slides"][0] >= 0.95
