@@ -109,14 +109,20 @@ def capture_trace(
     pick: int | None = None,
     anyway: bool = False,
     as_case: bool = False,
+    keep_results: bool = False,
 ) -> "Captured":
-    """Queue the failures in a file or a folder or, with labels, make one of them a case."""
+    """Queue the failures in a file or a folder or, with labels, make one of them a case.
+
+    The case gets the trace's tool results only from the labels, or with `keep_results`.
+    """
     from evalwiz.workflows.capture import flow  # The trace readers are slow to load.
 
     project, choice = Project.find(directory), flow.Choice(pick, anyway, as_case)
     found = flow.read(project, os.fspath(source), choice)
     given = [] if labels is None else [(NOWHERE, dict(labels))]
-    captured = flow.capture(project, found, given, Options(kind=choice.kind))
+    captured = flow.capture(
+        project, found, given, Options(kind=choice.kind), keep_results=keep_results
+    )
     if captured.added:
         _in_baseline(captured.added)
     return captured

@@ -1,4 +1,4 @@
-"""Whether a golden case would have caught the failure that it records."""
+"""Whether a golden case would have caught the failure that it records, and any case can pass."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,10 @@ from contextlib import suppress
 
 from evalwiz.base.jsontext import parse
 from evalwiz.base.problems import Problem, warning
+from evalwiz.checks.calls import TOOLS_SUCCEED
 from evalwiz.grading.grade import grade
 from evalwiz.model.case import Case
+from evalwiz.model.honesty import fate_of
 
 # Four words; an opening such as "Says" or "Should"; or a sentence in a script without spaces.
 _PROSE_SIGNS = r"(?:\S+\s+){3}|(?:[A-Za-z]+s|[Ss]hould|[Mm]ust) [a-z]|[^\x00-\x7f]{12}"
@@ -35,6 +37,7 @@ def catches(case: Case) -> list[str]:
 
 def doubts(case: Case) -> Iterator[Problem]:
     """What would keep the case from telling a fixed agent from the broken one."""
+    yield from _against_tool_results(case)
     if not case.layout.tells_of_incident:
         return
     if _nothing_can_pass(case):
@@ -46,6 +49,16 @@ def doubts(case: Case) -> Iterator[Problem]:
         else:
             cause = graded.reasons[0]
             yield warning("not-caught", f"Nothing shows that this catches the failure: {cause}.")
+
+
+def _against_tool_results(case: Case) -> Iterator[Problem]:
+    for tool in TOOLS_SUCCEED.of(case.checks) or ():
+        if fate_of(tool, case.tool_results, case.prompt) in ("stands", "passes"):
+            message = (
+                f"No agent can pass this case: {tool} must succeed, but the case's tool results "
+                "make it fail. Check that the answer reports the failure, or take that result out."
+            )
+            yield warning("replayed-failure", message, case.layout.path(TOOLS_SUCCEED))
 
 
 def _nothing_can_pass(case: Case) -> bool:

@@ -30,7 +30,7 @@ RULES = [
     Rule("unknown-tool", faults.unknown_tools, ("add", "lint")),
     Rule("unknown-tool", faults.likely_typos, ("add",)),
     Rule("tool-arguments", faults.rejected_arguments, ("add", "lint"), only_warns_in="add"),
-    Rule("prose-match not-caught", lambda case, _: doubts(case), ("add",)),
+    Rule("prose-match not-caught replayed-failure", lambda case, _: doubts(case), ("add",)),
     Rule("team-schema", faults.team_schema_faults, ("add",)),
     Rule("vague-rubric", advice.vague_rubric, ("preview", "lint")),
     Rule("several-behaviours", advice.several_behaviours, ("preview", "lint")),

@@ -6,6 +6,9 @@ from typing import Literal
 from evalwiz.base.jsontext import Record
 from evalwiz.model.records import Output
 
+CAPTURED_FROM = "metadata.captured_from"
+"""Where a golden case has the id of its candidate, by which the same failure is known again."""
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -21,11 +24,18 @@ class Candidate:
     input: str = ""
     output: Output = field(default_factory=lambda: Output())
     checks: Record = field(default_factory=dict)
-    """The check that best fits the failure."""
+    """The checks that best fit the failure."""
     other_checks: list[Record] = field(default_factory=list)
     repeats: list[str] = field(default_factory=list)
     """The ids that the same failure has in other traces."""
     status: Literal["waiting", "discarded", "done"] = "waiting"
+    tool_results: list[Record] = field(default_factory=list)
+    too_large: list[str] = field(default_factory=list)
+    """The calls whose results would not fit in a record."""
+    calls: list[Record] = field(default_factory=list)
+    """A few calls to show, each with the start of its arguments and outcome, and a `count`."""
+    case_id: str = ""
+    """The case that it became, once it is done."""
 
     @property
     def ids(self) -> list[str]:
@@ -34,11 +44,12 @@ class Candidate:
     @property
     def labels_skeleton(self) -> Record:
         """The form to fill in. Only a person can say what was `expected`."""
+        results = {"tool_results": self.tool_results} if self.tool_results else {}
         return {
             "failure_mode": self.failure_mode,
             "title": self.title,
             "input": self.input,
             "expected": "",
             "output": self.output.get("text", ""),
-            "metadata": {"checks": self.checks},
+            "metadata": {"checks": self.checks} | results,
         }

@@ -22,18 +22,18 @@ def output_of(turns: Sequence[Turn], *, results: bool = False) -> Output:
     output: Output = {}
     if last.answer is not None:
         output["text"] = last.answer
-    output["tool_calls"] = [_tool_call(call, results) for turn in turns for call in turn.calls]
+    output["tool_calls"] = [tool_call(call, results) for turn in turns for call in turn.calls]
     if last.error:
         output["error"] = last.error
     return output
 
 
-def _tool_call(call: Call, with_result: bool) -> ToolCall:
+def tool_call(call: Call, with_result: bool = False) -> ToolCall:
     made: ToolCall = {"name": " ".join(call.name.split()) or "unnamed"}
     if call.arguments is not None:
         made["arguments"] = call.arguments
     if with_result and call.result is not None:
-        made["result"] = call.result
+        made["result"] = call.whole_result
     if call.error:
         made["error"] = call.error
     return made

@@ -23,6 +23,15 @@ class Call:
     """Whether the trace itself marks the call as failed."""
     id: str = field(default="", compare=False)
     """What pairs the call with its result; empty where the trace gives nothing."""
+    uncut: bytes | None = field(default=None, compare=False, repr=False)
+    """All that came back, where `result` is less. In UTF-8, since one emoji makes `str` take
+    four bytes for every character."""
+    error_text: str | None = field(default=None, compare=False, repr=False)
+    """The whole of a flagged error, where the trace has it apart from the result."""
+
+    @property
+    def whole_result(self) -> str | None:
+        return self.result if self.uncut is None else self.uncut.decode()
 
 
 @dataclass(slots=True)

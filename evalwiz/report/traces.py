@@ -1,8 +1,10 @@
 """Traces and candidates, on a terminal and as JSON. All that is shown is masked first."""
 
-from itertools import groupby
+from typing import Any
 
+from evalwiz.base.collector import collector_paused
 from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import as_text
 from evalwiz.base.masking import Masker, is_masked, mask_personal
 from evalwiz.base.text import counted, excerpt
 from evalwiz.model.candidate import Candidate
@@ -22,6 +24,7 @@ _STANDINGS = {
 }
 
 
+@collector_paused()
 def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
     """`found` are the incidents in these traces."""
     failures: dict[int, list[Record]] = {id(trace): [] for trace in traces}
@@ -29,17 +32,28 @@ def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
         if one := incident.failure:
             view = {"tool": one.tool, "message": one.message, "kind": one.kind}
             failures[id(incident.trace)].append(view | {"repeats": one.repeats})
-    views = [
+    calls: list[Any] = [output_of(trace.turns)["tool_calls"] for trace in traces]
+    views: list[Record] = [
         {
             "id": trace.id,
             "format": trace.format,
             "prompts": trace.prompts,
-            "tool_calls": output_of(trace.turns)["tool_calls"],
+            "tool_calls": [],
             "failures": failures[id(trace)],
         }
         for trace in traces
     ]
-    return list(mask_personal(views))
+    # Only the calls' values are masked: their keys are ours, and there may be very many.
+    places = [(call, key) for own in calls for call in own for key in call if key != "name"]
+    names = list({call["name"]: None for own in calls for call in own})
+    values = [call[key] for call, key in places]
+    views, masked_names, values = mask_personal([views, names, values])
+    for (call, key), value in zip(places, values, strict=True):
+        call[key] = value
+    renamed = dict(zip(names, masked_names, strict=True))
+    for view, own in zip(views, calls, strict=True):
+        view["tool_calls"] = [call | {"name": renamed[call["name"]]} for call in own]
+    return views
 
 
 def capture_json(candidates: Standings, found: Found) -> Record:
@@ -54,6 +68,8 @@ def _candidate_json(candidate: Candidate, standing: Standing) -> Record:
         "observed": candidate.observed,
         "labels_skeleton": candidate.labels_skeleton,
         "other_checks": candidate.other_checks,
+        "results_too_large": candidate.too_large,
+        "case_id": candidate.case_id or None,
         "count": len(candidate.ids),
         "status": standing,
     }
@@ -61,7 +77,7 @@ def _candidate_json(candidate: Candidate, standing: Standing) -> Record:
 
 def show_standing(candidate: Candidate, standing: Standing) -> None:
     times = f" (in {len(candidate.ids)} traces)" if candidate.repeats else ""
-    say(_STANDINGS[standing], (candidate.id, "bold"), times, hang=2)
+    say(_STANDINGS[standing], (candidate.case_id or candidate.id, "bold"), times, hang=2)
 
 
 def show_form(candidate: Candidate, arguments: str) -> None:
@@ -72,6 +88,8 @@ def show_form(candidate: Candidate, arguments: str) -> None:
     say(("observed: ", "dim"), candidate.observed, hang=10)
     say("Fill in these labels, at least `expected`, and keep the checks that you want:")
     show_json(candidate.labels_skeleton)
+    if candidate.tool_results:
+        say("The tool results go into git with the case. Take out any that should not.")
     command = f"evalwiz trace {mask_personal(arguments)} < labels.json"
     say(("Next: ", "bold"), (command, "cyan"), hang=2)
 
@@ -119,6 +137,32 @@ def show_found(found: Found) -> None:
             " social security numbers) are masked; different values have different numbers."
         )
         say(("note: ", "bold yellow"), note, hang=2, err=True)
+    if found.labelling:
+        show_too_large(found.labelling.candidate)
+
+
+def show_too_large(candidate: Candidate) -> None:
+    if candidate.too_large:
+        note = (
+            f"a case holds 4 MB at most, so it has no result for {'; '.join(candidate.too_large)}. "
+            "Add a shorter one with `evalwiz edit`, or list the tool in live_tools."
+        )
+        say(("note: ", "bold yellow"), note, hang=2, err=True)
+
+
+def call_line(call: Record, width: int) -> str:
+    """A call or a tool result in `width` characters: its arguments, then how it came out."""
+    times = f" ×{call['count']}" if call.get("count", 1) != 1 else ""
+    start = f"{excerpt(call['name'], 30)}{times}"
+    outcome = ""
+    if "error" in call:
+        outcome = f" ✗ {excerpt(as_text(call['error']), width)}"
+    elif "result" in call:
+        outcome = f" → {excerpt(as_text(call['result']), width) or '(nothing)'}"
+    if call.get("arguments") not in (None, {}, "{}"):
+        room = width - len(start) - 1
+        start += " " + excerpt(as_text(call["arguments"]), max(room - len(outcome), room // 2))
+    return excerpt(start + outcome, width)
 
 
 def show_conversation(candidate: Candidate) -> None:
@@ -133,14 +177,11 @@ def show_conversation(candidate: Candidate) -> None:
         row("user" if message["role"] == "user" else "agent", excerpt(message["content"], 68))
     row("user", candidate.input or "(the trace has no prompt)")
     calls = candidate.output.get("tool_calls", [])
-    alike = groupby(calls, lambda call: (call["name"], call.get("error")))
-    runs = [(name, error, len(list(run))) for (name, error), run in alike]
-    failed = [at for at, (_, error, _) in enumerate(runs) if error]
-    kept = sorted(list(dict.fromkeys([*failed, *reversed(range(len(runs)))]))[:_MOST_ROWS])
-    for name, error, count in (runs[at] for at in kept):
-        name += f" ×{count}" if count > 1 else ""
-        row("tool", f"✗ {name}: {error}" if error else name, "red" if error else "")
-    if len(runs) > len(kept):
+    # A candidate that an earlier version queued has only its output's calls.
+    shown: list[Record] = candidate.calls or [dict(call) for call in calls[-_MOST_ROWS:]]
+    for call in shown:
+        row("tool", call_line(call, 140), "red" if "error" in call else "")
+    if len(calls) > sum(call.get("count", 1) for call in shown):
         row("", f"… and more calls, {len(calls):,} in all")
     if text := candidate.output.get("text"):
         row("agent", text)

@@ -13,6 +13,7 @@ from evalwiz.base.loose import (
     sequence,
     string,
 )
+from evalwiz.traces.conversation import whole_message
 from evalwiz.traces.spans import Kind, Span, span_error, tool_name
 
 Event = tuple[str, Record]
@@ -69,18 +70,20 @@ def interpret(name: str, attributes: Record, events: list[Event]) -> Span:
     return span
 
 
-def error_of(failed: bool, message: object, attributes: Record, events: list[Event]) -> str | None:
-    """A span's error. An exception event alone is none, as healthy spans record handled ones."""
+def set_error(
+    span: Span, failed: bool, message: object, attributes: Record, events: list[Event]
+) -> None:
+    """Note its error. An exception event alone is none, as healthy spans record handled ones."""
     error_type = attributes.get("error.type")
     if not (failed or error_type or attributes.get("gen_ai.tool.status") == "error"):
-        return None
+        return
     raised = next((details for name, details in reversed(events) if name == "exception"), {})
     kind = string(raised.get("exception.type")).rpartition(".")[2]
     text = string(raised.get("exception.message"))
     exception = text if text.startswith(kind) else f"{kind}: {text}"
-    return span_error(
-        text and exception, message, attributes.get("error.message"), kind, error_type
-    )
+    details = (text and exception, message, attributes.get("error.message"), kind, error_type)
+    span.error = span_error(*details)
+    span.error_text = whole_message(next(filter(None, details), None))
 
 
 def _kind(name: str, attributes: Record) -> Kind | None:

@@ -1,7 +1,7 @@
 """The turns of a trace, built up from what happened, in the order it happened."""
 
 from evalwiz.base.jsontext import digest
-from evalwiz.base.loose import decoded, moment
+from evalwiz.base.loose import decoded, mapping, moment, string
 from evalwiz.base.storable import encodable, storable
 from evalwiz.model.error_text import NO_MESSAGE, message_of
 from evalwiz.model.tool import Tool
@@ -98,10 +98,17 @@ def settle(call: Call, text: str | None, flagged: bool) -> None:
     """Record what a call returned, and the error that is flagged or shows in it."""
     if flagged or (text and not call.flagged):
         call.flagged, call.error = flagged, error_of_call(call, text, flagged=flagged)
+    call.uncut = None
     if text and len(text) > MAX_RESULT_CHARS:
+        call.uncut = text.encode(errors="replace")
         # Both ends stay, since progress in a growing log shows only at its end.
         text = f"{text[: MAX_RESULT_CHARS // 2]}\n...\n{text[-MAX_RESULT_CHARS // 2 :]}"
     call.result = text and encodable(text)
+
+
+def whole_message(error: object) -> str | None:
+    """An error's text, uncut, where it is text or an object with a `message`."""
+    return encodable(string(mapping(error).get("message") or error)).strip() or None
 
 
 def _distinct_tools(definitions: list[object]) -> list[Tool]:

@@ -4,7 +4,7 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mapping, string
 from evalwiz.model.error_text import message_of
 from evalwiz.model.tool_result import TEXT_PARTS, is_flagged, result_text
-from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.conversation import Conversation, whole_message
 
 _CALLS = {
     *("tool_use", "server_tool_use", "mcp_tool_use"),  # Anthropic
@@ -89,4 +89,6 @@ def add_item(item: Record, to: Conversation) -> None:
     if "call_id" not in item:
         error = message_of(item.get("error"))
         failed = bool(error) or item.get("status") == "failed"
-        to.result(identifier(item.get("id")), error or result_text(item.get("output")), failed)
+        text = error or result_text(item.get("output"))
+        call = to.result(identifier(item.get("id")), text, failed)
+        call.error_text = whole_message(item.get("error"))

@@ -211,7 +211,8 @@ def _name_and_arguments(call: Call) -> str:
 def _fill_in(call: Call, other: Call) -> None:
     """Fill in what another account of the same call adds."""
     if call.result is None:
-        call.result = other.result
+        call.result, call.uncut = other.result, other.uncut
+    call.error_text = call.error_text or other.error_text
     call.error = _clearer_error(call.error, other.error)
     call.flagged |= other.flagged
 
@@ -238,6 +239,8 @@ def _call_of(span: Span) -> Call:
     # Where the span has a word of its own, its output replaces that only if it reads as an error.
     is_bare = span.error in (None, "", NO_MESSAGE) or error_in(call, call.result or "")
     call.error = _clearer_error(span.error, call.error) if is_bare else span.error
+    if span.error and call.error == span.error and not (is_bare and call.result):
+        call.error_text = span.error_text or span.error
     return call
 
 

@@ -33,6 +33,8 @@ class Span:
     input: Any = None
     output: Any = None
     error: str | None = None
+    error_text: str | None = None
+    """The whole text that `error` is the brief form of."""
     call_id: str = ""
     tools: list[Any] = field(default_factory=list)
 

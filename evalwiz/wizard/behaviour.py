@@ -11,7 +11,7 @@ from evalwiz.model.own_fields import carry_over, teams_fields
 from evalwiz.model.vocabulary import DIFFICULTIES, SOURCES
 from evalwiz.report.console import say
 from evalwiz.store.project import short_path
-from evalwiz.wizard import checks, tools
+from evalwiz.wizard import checks, tool_results, tools
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.questions import Option, Select, Text
 
@@ -47,6 +47,7 @@ def _anything_else(interview: Interview) -> None:
         *_starting_points(interview),
         *checks.other_checks(interview),
         checks.EARLIER_TURNS,
+        tool_results.ADD,
         _NOTES,
     ]
     while menu(interview, "Anything else", "Anything else?", Option("done", "No, go on"), steps):
@@ -136,6 +137,7 @@ _DETAILS = (
 )
 STEPS = (
     Step("input", "Prompt", _prompt),
+    tool_results.review(),
     Step(fields.CATEGORY.name, "Category", _category),
     tools.CALLED,
     tools.NOT_CALLED,
@@ -146,6 +148,7 @@ STEPS = (
 
 EDITABLE = (
     *STEPS,
+    tool_results.ADD,
     Step(
         "file",
         "The file it goes to",

@@ -6,10 +6,12 @@ from copy import deepcopy
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.masking import is_masked
-from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_NOT_CALLED, TOOLS_SUCCEED
-from evalwiz.model.candidate import Candidate
+from evalwiz.base.paths import put
+from evalwiz.grading.proposals import likely_expectation
+from evalwiz.model import fields
+from evalwiz.model.candidate import CAPTURED_FROM, Candidate
 from evalwiz.report.console import say
-from evalwiz.report.traces import show_conversation
+from evalwiz.report.traces import show_conversation, show_too_large
 from evalwiz.store.project import Project
 from evalwiz.wizard.drafts import Draft
 from evalwiz.wizard.interview import Interview
@@ -28,11 +30,13 @@ _ACTIONS = (
 )
 
 
-def complete(project: Project, ask: Ask, labelling: Labelling, options: Options) -> Added:
+def complete(
+    project: Project, ask: Ask, labelling: Labelling, options: Options, keep_results: bool = False
+) -> Added:
     """Ask only for what the trace cannot tell, and to confirm what it suggests."""
     candidate = labelling.candidate
     if options.kind == "behaviour":
-        record = labelling.behaviour_case({"expected": {}})
+        record = labelling.behaviour_case(labelling.with_results({"expected": {}}))
         interview = Interview(project, ask, project.behaviour, record, options)
     else:
         record, told = _golden_start(candidate)
@@ -41,17 +45,22 @@ def complete(project: Project, ask: Ask, labelling: Labelling, options: Options)
         )
     if candidate.input and not is_masked(candidate.input):
         interview.answered.add("input")
+    if keep_results:
+        interview.answered.add(fields.TOOL_RESULTS.name)
     interview.offered_checks = candidate.other_checks
     interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]
     added, _ = add_by(interview, Draft.new(project))
-    queueing.settle(project, candidate.id, "done")
+    queueing.settle(project, candidate.id, *added.added, *added.unchanged)
     return added
 
 
-def work_through(project: Project, ask: Ask, options: Options) -> Iterator[Added]:
+def work_through(
+    project: Project, ask: Ask, options: Options, keep_results: bool = False
+) -> Iterator[Added]:
     """Each waiting candidate in turn: complete, skip or discard."""
     queue = queueing.waiting(project)
     for number, candidate in enumerate(queue, 1):
+        show_too_large(candidate)
         show_conversation(candidate)
         message, action = f"Candidate {number} of {len(queue)}: {candidate.id}", None
         while action is None:
@@ -60,11 +69,11 @@ def work_through(project: Project, ask: Ask, options: Options) -> Iterator[Added
         if action == "stop":
             return
         if action == "discard":
-            queueing.settle(project, candidate.id, "discarded")
+            queueing.settle(project, candidate.id)
         if action == "complete":
             labelling = Labelling(candidate, Project(project.root))
             with suppress(Cancelled):
-                yield complete(labelling.project, ask, labelling, options)
+                yield complete(labelling.project, ask, labelling, options, keep_results)
         say(err=True)
 
 
@@ -72,20 +81,11 @@ def _golden_start(candidate: Candidate) -> tuple[Record, set[str]]:
     """The record to start from, and the steps that the trace has settled."""
     record = deepcopy(candidate.labels_skeleton)
     del record["output"]
-    record["expected"] = _likely_expectation(candidate.checks)
+    record["expected"] = likely_expectation(candidate.checks)
     record["metadata"]["history"] = candidate.history
+    put(record, CAPTURED_FROM, candidate.id)  # A draft that `add` resumes has it too.
     facts = {name: getattr(candidate, name) for name in ("source", "observed", "created_at")}
     told = {"output", *(name for name, fact in facts.items() if fact)}
     if not candidate.failure_mode:  # Nothing failed, so only the person knows what was wrong.
         told.remove("observed")
     return record | facts, told
-
-
-def _likely_expectation(checks: Record) -> str:
-    if tools := TOOLS_SUCCEED.of(checks):
-        return f"Calls {tools[0]} so that it succeeds, and reports the true outcome."
-    if tools := TOOLS_NOT_CALLED.of(checks):
-        return f"Does the task without {tools[0]}, or asks first."
-    if MAX_TOOL_CALLS.of(checks):
-        return "Stops repeating the call, and says what is in the way."
-    return ""

@@ -12,11 +12,13 @@ from evalwiz.base import times
 from evalwiz.base.jsontext import MAX_RECORD_BYTES, compact
 from evalwiz.base.masking import is_masked
 from evalwiz.base.problems import EvalwizError
+from evalwiz.checks.answer import OUTPUT_CONTAINS_ANY
+from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_SUCCEED
 from evalwiz.model import fields
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import read_text
 from evalwiz.suggest import incidents
-from evalwiz.wizard import checks, tools
+from evalwiz.wizard import checks, tool_results, tools
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.questions import Option, Pick, Text
 
@@ -42,6 +44,24 @@ def _task(interview: Interview) -> None:
 
 def _observed(interview: Interview) -> None:
     interview.ask_text(fields.OBSERVED, "Happened", "What happened?", required=True)
+
+
+def _tool_results(interview: Interview) -> None:
+    """A failure that is no longer replayed need not be reported, so the suggestions follow."""
+    from evalwiz.grading.proposals import likely_expectation
+    from evalwiz.model.honesty import fate_of
+
+    def failing() -> list[str]:
+        entries, prompt = tool_results.entries_of(interview), interview.get(fields.INPUT, str)
+        return [tool for tool in interview.texts(TOOLS_CALLED) if fate_of(tool, entries, prompt)]
+
+    before = failing()
+    tool_results.trim(interview)
+    is_suggested = interview.has(OUTPUT_CONTAINS_ANY) and "checks" not in interview.answered
+    if is_suggested and before and not failing():
+        interview.put(fields.CHECKS, {TOOLS_SUCCEED.key: before})
+        if fields.RUBRIC.name not in interview.answered:
+            interview.put(fields.RUBRIC, likely_expectation(interview.get(fields.CHECKS, dict)))
 
 
 def _expected(interview: Interview) -> None:
@@ -109,7 +129,8 @@ def _suggested_checks(interview: Interview) -> None:
 
     account = interview.get(fields.RUBRIC, str), interview.get(fields.OBSERVED, str)
     tool_names = [tool.name for tool in interview.project.tools]
-    offered = proposals(*account, _captured(interview), tool_names)
+    results, prompt = tool_results.entries_of(interview), interview.get(fields.INPUT, str)
+    offered = proposals(*account, _captured(interview), tool_names, results, prompt)
     given = interview.get(fields.CHECKS, dict)
     registry = interview.layout.registry
     ticked = items_of(given, registry)
@@ -161,6 +182,7 @@ STEPS = (
     Step(fields.SOURCE.name, "Where it happened", _source),
     Step(fields.INPUT.name, "The task", _task),
     Step(fields.OBSERVED.name, "What happened", _observed),
+    tool_results.review(_tool_results),
     Step(fields.RUBRIC.name, "What should have", _expected),
     Step(fields.FAILURE_MODE.name, "Failure mode", _failure_mode),
     Step(fields.TITLE.name, "Title", _title),
@@ -169,4 +191,4 @@ STEPS = (
     Step("checks", "Suggested checks", _suggested_checks),
     Step(fields.TAGS.name, "Labels", _labels),
 )
-EDITABLE = (*STEPS, ADD_CHECK, checks.EARLIER_TURNS)
+EDITABLE = (*STEPS, ADD_CHECK, checks.EARLIER_TURNS, tool_results.ADD)

@@ -31,13 +31,23 @@ def test_a_failure_is_queued_once_with_a_form_to_fill_in(ws):
     [candidate] = report["candidates"]
     assert candidate["id"].startswith("2026-06-01-refund-")
     assert ("t1" in candidate["source"], "card expired" in candidate["observed"]) == (True, True)
+    checks = candidate["labels_skeleton"]["metadata"]["checks"]
+    assert ("expired" in checks["output_contains_any"], checks["tools_called"]) == (
+        True,
+        ["refund"],
+    )
     assert candidate["labels_skeleton"] == {
         "failure_mode": "silent_error_swallowing",
         "title": "refund failed: card expired",
         "input": "Refund order 7",
         "expected": "",
         "output": "Refunded.",
-        "metadata": {"checks": {"tools_succeed": ["refund"]}},
+        "metadata": {
+            "checks": checks,
+            "tool_results": [
+                {"name": "refund", "arguments": {"order": 7}, "error": "card expired"}
+            ],
+        },
     }
     again = ws("trace", trace(ws, tool(error="card expired"), name="moved.json"))
     assert f"Already queued: {candidate['id']}" in again.out
@@ -87,7 +97,7 @@ def test_earlier_turns_go_into_the_history(ws):
     )
     ws("trace", path, stdin=LABELS)
     [record] = ws.records("golden.jsonl")
-    assert (record["input"], record["metadata"]) == ("Yes", {"history": history})
+    assert (record["input"], record["metadata"]["history"]) == ("Yes", history)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +128,8 @@ def test_in_every_format_each_proposed_check_fails_on_its_trace(ws, path):
         anyway = [] if candidate["labels_skeleton"]["title"] else ["--anyway"]
         labels = with_checks(**checks) | {"input": "A task"}
         report = ws("trace", path, "--json", "--dir", f"evals{number}", *anyway, stdin=labels).json
-        assert set(report["gate"]["cases"][0]["scores"].values()) == {0}
+        scores = report["gate"]["cases"][0]["scores"]
+        assert {score for name, score in scores.items() if name != "tools-called"} == {0}
 
 
 def test_private_things_are_masked_but_change_no_verdict(ws):
@@ -185,7 +196,8 @@ def test_pick_chooses_among_failures(ws):
     ran = ws("trace", path, "--json")
     assert "refund" in ran.json["candidates"][0]["id"]
     assert "2. find: slow" in ran.err
-    assert "-find-" in ws("trace", path, "--pick", "2", "--json", stdin=LABELS).json["added"][0]
+    assert ws("trace", path, "--pick", "2", stdin=LABELS).code == 0
+    assert ws.records("golden.jsonl")[0]["observed"].startswith("find failed: slow")
     assert ws("trace", path, "--pick", "3").code == 2
 
 

@@ -39,7 +39,9 @@ def test_a_failure_is_queued_and_labels_make_it_a_case(ws):
     [(candidate, status)] = evalwiz.capture_trace(trace(ws, tool(error="card expired"))).candidates
     assert (status, len(ws.records("candidates.jsonl"))) == ("queued", 1)
     labels = candidate.labels_skeleton | LABELS
-    assert evalwiz.capture_trace(candidate.id, labels=labels).added.added == [candidate.id]
+    assert evalwiz.capture_trace(candidate.id, labels=labels).added.added == [
+        "2026-06-01-refund-failed"
+    ]
     assert [one.kind for one in evalwiz.load_cases()] == ["golden"]
 
 

@@ -279,7 +279,9 @@ def test_the_queue_is_worked_through(ws, person):
     ws("trace", "logs")
     person.says(Candidate=("complete", "discard", "skip"))
     assert ws("trace").code == 0
-    assert ws.records("golden.jsonl")[0]["metadata"] == {"checks": {"tools_succeed": ["refund"]}}
+    metadata = ws.records("golden.jsonl")[0]["metadata"]
+    assert metadata["checks"].keys() == {"tools_called", "output_contains_any"}
+    assert metadata["tool_results"][0]["error"] == "card expired"
     assert not person.was_asked("Where") + person.was_asked("Task")
     statuses = [one["status"] for one in ws("trace", "logs", "--json").json["candidates"]]
     assert statuses == ["done", "discarded", "waiting"]

@@ -126,8 +126,9 @@ def test_a_trace_becomes_a_golden_case(ws):
         {"name": "refund", "error": "card expired"},
     ]
     ws.write("../t.json", {"traceId": "t", "spans": spans})
-    terminal = Terminal("trace", "t.json").wait("✗ refund: card expired")
+    terminal = Terminal("trace", "t.json").wait("refund ✗ card expired")
     for question in (
+        "Which tool results",
         "should have happened?",
         "How did it fail?",
         "its title?",

@@ -38,6 +38,8 @@ class Export:
                 self.lose(f"{key} is not graded, only kept in metadata", case)
         if TOOL_ARGS.key in graded_keys and has_matcher(TOOL_ARGS.of(case.checks)):
             self.lose(f"{TOOL_ARGS.key} with a matcher is not graded, only kept in metadata", case)
+        if case.tool_results:
+            self.lose("tool_results are not served to the agent, only kept in metadata", case)
         for name in case.own_fields:
             self.lose(f"{name} does not reach the agent, and is only kept in metadata", case)
 

@@ -127,6 +127,7 @@ class _Rollout(Conversation):
         elif isinstance(code, str | int):
             call.error = None
             if code not in (0, "0"):
+                call.uncut = f"Exit code: {code}\n{text}".encode(errors="replace")
                 # A long command's end is told to the `write_stdin` that was waiting for it.
                 session = identifier(mapping(call.arguments).get("session_id"))
                 self._running.pop(session, call).error = exit_message(code, text)

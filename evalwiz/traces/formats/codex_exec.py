@@ -5,7 +5,7 @@ from evalwiz.base.loose import mapping, string
 from evalwiz.model.error_text import exit_message, message_of
 from evalwiz.model.tool_result import result_text
 from evalwiz.model.trace import Trace
-from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.conversation import Conversation, whole_message
 
 _TOOLS = {
     "command_execution": ("shell", "command"),
@@ -41,7 +41,8 @@ def _add_item(item: Record, to: Conversation) -> None:
     elif kind == "mcp_tool_call":
         to.call("", string(item.get("tool")), item.get("arguments"))
         returned = result_text(mapping(item.get("result")).get("content"))
-        to.result("", message_of(item.get("error")) or returned, failed)
+        call = to.result("", message_of(item.get("error")) or returned, failed)
+        call.error_text = whole_message(item.get("error"))
     elif kind in _TOOLS:
         name, argument = _TOOLS[kind]
         to.call("", name, {argument: item.get(argument)})

@@ -12,6 +12,7 @@ from evalwiz.base.loose import (
     string,
 )
 from evalwiz.model.trace import Trace
+from evalwiz.traces.conversation import whole_message
 from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error, tool_name
 
@@ -79,5 +80,6 @@ def _span(observation: Record) -> Span:
         input=observation.get("input"),
         output=observation.get("output"),
         error=span_error(message) if observation.get("level") == "ERROR" else None,
+        error_text=whole_message(message),
         tools=sequence(mapping(decoded(observation.get("input"))).get("tools")),
     )

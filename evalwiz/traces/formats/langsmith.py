@@ -3,6 +3,7 @@
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.model.trace import Trace
+from evalwiz.traces.conversation import whole_message
 from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Kind, Span, span_error
 
@@ -55,6 +56,7 @@ class LangsmithReader:
             input=run.get("inputs"),
             output=run.get("outputs"),
             error=span_error(run.get("error")) if failed else None,
+            error_text=whole_message(run.get("error")),
             tools=sequence(parameters.get("tools") or mapping(run.get("inputs")).get("tools")),
         )
 

@@ -9,7 +9,7 @@ from typing import Any
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mapping, mappings, moment, sequence, string
 from evalwiz.model.trace import Trace
-from evalwiz.traces.conventions import Event, error_of, interpret
+from evalwiz.traces.conventions import Event, interpret, set_error
 from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Span
 
@@ -88,7 +88,7 @@ def _span(raw: Record, logged: dict[str, list[Event]]) -> Span:
     span.id = span_id
     span.parent_id = _span_id(first(raw, _PARENT_ID) or first(mapping(raw.get("parent")), _SPAN_ID))
     span.start = moment(first(raw, _START))
-    span.error = error_of(*status_of(raw), attributes, events)
+    set_error(span, *status_of(raw), attributes, events)
     if span.error and span.kind == "noise" and not any(k.startswith(_PLUMBING) for k in attributes):
         span.kind = "step"  # The program's own span, under no convention.
     return span

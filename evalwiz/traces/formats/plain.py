@@ -5,7 +5,7 @@ import re
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mappings, moment, string
 from evalwiz.model.trace import Trace
-from evalwiz.traces.conventions import error_of, interpret
+from evalwiz.traces.conventions import interpret, set_error
 from evalwiz.traces.formats.otel import attribute_map, status_of
 from evalwiz.traces.span_tree import traces_of
 from evalwiz.traces.spans import Kind, Span
@@ -49,7 +49,7 @@ def _span(raw: Record, trace_id: str) -> Span:
         span.output = content.get("output")
     failed, message = status_of(raw)
     error = raw.get("error")
-    span.error = error_of(failed or bool(error), error or message, attributes, [])
+    set_error(span, failed or bool(error), error or message, attributes, [])
     span.trace_id, span.start = trace_id, moment(raw.get("startTime"))
     span.id = identifier(first(raw, ("spanId", "id")))
     span.parent_id = identifier(first(raw, ("parentSpanId", "parentId")))

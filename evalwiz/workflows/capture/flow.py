@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evalwiz.base.problems import EvalwizError, Place
+from evalwiz.base.problems import EvalwizError, Place, warning
 from evalwiz.base.text import counted
+from evalwiz.model.candidate import Candidate
 from evalwiz.model.layout import Kind
 from evalwiz.store.project import Project, short_path
 from evalwiz.store.queue import read_queue
-from evalwiz.store.stored import golden_records
 from evalwiz.traces.read import read_file
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
@@ -20,6 +21,11 @@ from evalwiz.workflows.capture.labels import Labelling
 from evalwiz.workflows.capture.mining import Advance, Describe, Found, files_below, locate, mine
 
 Progress = Callable[[str, int], AbstractContextManager[Advance]]
+_NO_RESULTS = warning(
+    "no-tool-results",
+    "The labels have no tool_results, so none were added, and a run may not meet this failure. "
+    "To have them, remove the case and capture it again with --keep-results.",
+)
 
 
 class NotOneTrace(EvalwizError):
@@ -55,7 +61,12 @@ def read(
     for candidate in queueing.waiting(project):
         if candidate.id == source:
             return Found(labelling=Labelling(candidate, project), arguments=[source, *as_case])
-    path = locate(source, project)
+    try:
+        path = locate(source, project)
+    except EvalwizError:
+        if choice.as_case or source not in queueing.captured(project):
+            raise
+        return Found(labelling=Labelling(Candidate(source), project), arguments=[source])
     if not path.is_dir():
         found = _read_file(project, path, choice, describe)
         found.arguments += as_case
@@ -96,7 +107,12 @@ def _read_file(project: Project, path: Path, choice: Choice, describe: Describe 
 
 
 def capture(
-    project: Project, found: Found, piped: list[tuple[Place, Any]], options: Options
+    project: Project,
+    found: Found,
+    piped: list[tuple[Place, Any]],
+    options: Options,
+    *,
+    keep_results: bool = False,
 ) -> Captured:
     """With labels, make the candidate a case; without, queue what was found."""
     labelling = found.labelling
@@ -112,10 +128,15 @@ def capture(
         raise EvalwizError("The labels on stdin must be one JSON object. Nothing was written.")
     read_queue(project)  # A queue that cannot be updated is reported before anything is written.
     candidate = labelling.candidate
+    if keep_results:
+        labels = labelling.with_results(labels)
     if options.kind == project.behaviour.kind:
         record = labelling.behaviour_case(labels)
     else:  # A failure that is in the golden set already stays as it is, whatever the labels say.
-        record = golden_records(project).get(candidate.id) or labelling.golden_case(labels)
+        record = queueing.captured(project).get(candidate.id) or labelling.golden_case(labels)
     added = add(project, [(place, record)], options)
-    queueing.settle(project, candidate.id, "done")
-    return Captured([(candidate, "done")], added)
+    if added.new and candidate.tool_results and not labelling.speaks_of_results(labels):
+        added.warnings.append(_NO_RESULTS)
+    [case_id] = added.added + added.unchanged
+    queueing.settle(project, candidate.id, case_id)
+    return Captured([(replace(candidate, case_id=case_id), "done")], added)

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
-from evalwiz.base.jsontext import Record, digest
-from evalwiz.base.masking import Masker, mask_personal, mask_unnumbered
+from evalwiz.base.jsontext import MAX_RECORD_BYTES, Record, compact, digest
+from evalwiz.base.loose import as_text
+from evalwiz.base.masking import Masker, mask_unnumbered
 from evalwiz.base.text import counted, excerpt, listed
-from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_NOT_CALLED, TOOLS_SUCCEED
-from evalwiz.grading.proposals import Proposal, as_checks, fails, proposals
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.error_text import NO_MESSAGE
 from evalwiz.model.output_forms import output_of, without_arguments
@@ -16,9 +16,14 @@ from evalwiz.model.records import Output
 from evalwiz.model.trace import Failure, Trace
 from evalwiz.suggest.ids import title_slug
 from evalwiz.traces.failures import failures
+from evalwiz.workflows.capture.offers import offers
+from evalwiz.workflows.capture.tool_results import tool_results
 
 _EARLIER_TURNS = 10
 _EARLIER_ANSWER = 2000
+_CALLS_SHOWN = 6
+_MOST_NAMED = 20
+_ROOM_FOR_LABELS = 50_000
 _VOLATILE = re.compile(r"\b[0-9a-f-]{8,}\b|\d{4,}|[\d.]+ ?(?:ms|s|seconds)\b|\b\d\d:\d\d:\d\d")
 
 
@@ -59,13 +64,12 @@ class Incident:
         """The one numbering for all that is kept of this incident; what the agent is told first."""
         masker, turn = Masker(), self.trace.turns[self.turn]
         told = [self._earlier_messages(), turn.prompt]
-        masker.reserve([told, self.output, self.failure])
+        masker.reserve([told, self.output, self.failure, [call.result for call in turn.calls]])
         masker(told)
         return masker
 
     def candidate(self) -> Candidate:
         trace, turn = self.trace, self.trace.turns[self.turn]
-        offered = self._proposals()
         fields: Record = {
             "source": f"trace {trace.id} ({trace.format}, {self.file})",
             "observed": self._observed(),
@@ -75,28 +79,38 @@ class Incident:
             "title": self._title(),
             "input": turn.prompt or "",
             "output": without_arguments(self.output),
-            "checks": as_checks(offered[:1] if self.failure else []),
-            "other_checks": [as_checks([item]) for item in offered[1 if self.failure else 0 :]],
         }
-        return Candidate(self.id, **self.masker(fields))
+        fields = self.masker(fields) | {"calls": self._calls_to_show()}
+        room = MAX_RECORD_BYTES - len(compact(fields).encode()) - _ROOM_FOR_LABELS
+        results, too_large = tool_results(
+            turn.calls, trace.tools, fields["input"], self.masker, room
+        )
+        if len(too_large) > _MOST_NAMED:
+            too_large[_MOST_NAMED:] = [f"{len(too_large) - _MOST_NAMED:,} more"]
+        asked = [message["content"] for message in fields["history"] if message["role"] == "user"]
+        prompt = "\n".join([*asked, fields["input"]])
+        best, others = offers(self.failure, turn, self.output, results, prompt)
+        fields |= self.masker({"checks": best, "other_checks": others})
+        return Candidate(self.id, **fields, tool_results=results, too_large=too_large)
 
-    def _proposals(self) -> list[Proposal]:
-        """The checks that fail here, the one that best fits the failure first."""
-        offered = proposals("", "", self.output)
-        failure, calls = self.failure, self.output["tool_calls"]
-        if failure is None:
-            return offered
-        limits = [proposal for proposal in offered if proposal.check is MAX_TOOL_CALLS]
-        if failure.tool is None:  # No check on tools speaks to a model's error.
-            return limits if failure.mode == "infinite_tool_loop" else []
-        if failure.kind == "loop":
-            best = limits[0] if limits else Proposal(MAX_TOOL_CALLS, len(calls) - 1)
-        elif failure.kind == "declined" and not failure.message.startswith("Exit code 1"):
-            best = Proposal(TOOLS_NOT_CALLED, failure.tool)
-        else:
-            best = Proposal(TOOLS_SUCCEED, failure.tool)
-        first = [best] if fails(best, self.output) and mask_personal(best.item) == best.item else []
-        return list(dict.fromkeys([*first, *offered]))
+    def _calls_to_show(self) -> list[Record]:
+        """The calls that failed and then the last ones, in their order, with repeats counted."""
+        calls = self.trace.turns[self.turn].calls
+        alike = groupby(calls, lambda call: (call.name, call.arguments, call.result, call.error))
+        runs = [list(run) for _, run in alike]
+        chosen = self.failure.call if self.failure else None
+        first = [at for at, run in enumerate(runs) if any(call is chosen for call in run)]
+        failed = [at for at, run in enumerate(runs) if run[0].error]
+        kept = list(dict.fromkeys([*first, *failed, *reversed(range(len(runs)))]))[:_CALLS_SHOWN]
+        shown = []
+        for at in sorted(kept):
+            call = runs[at][0]
+            parts = {"name": call.name, "arguments": call.arguments}
+            parts |= {"error": call.error} if call.error else {"result": call.result}
+            masked = self.masker({key: part for key, part in parts.items() if part is not None})
+            starts = {key: excerpt(as_text(part), 150) for key, part in masked.items()}
+            shown.append(starts | {"count": len(runs[at])})
+        return shown
 
     def _title(self) -> str:
         if (failure := self.failure) is None:

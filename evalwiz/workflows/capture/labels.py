@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.masking import Masker, mask_personal
-from evalwiz.base.paths import is_empty
+from evalwiz.base.paths import get, is_empty, put
 from evalwiz.checks.answer import EXACT_MATCH
 from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.grading.stored_forms import masked_for
 from evalwiz.model import fields
-from evalwiz.model.candidate import Candidate
+from evalwiz.model.candidate import CAPTURED_FROM, Candidate
 from evalwiz.model.layout import user_message
 from evalwiz.model.output_forms import without_arguments
 from evalwiz.model.records import Output
@@ -31,9 +31,10 @@ class Labelling:
     """The one that numbered the candidate's masks."""
 
     def golden_case(self, labels: Record) -> Record:
-        """The id and the source are always the trace's. Its other facts fill what is left out."""
+        """The id is left to the title, and the source is the trace's. Its facts fill the gaps."""
         candidate, layout = self.candidate, self.project.golden
-        record = deepcopy(labels) | {"id": candidate.id, "source": candidate.source}
+        record = deepcopy(labels) | {"source": candidate.source}
+        record.pop("id", None)
         facts = {
             fields.INPUT: candidate.input,
             fields.OBSERVED: candidate.observed,
@@ -44,6 +45,7 @@ class Labelling:
             for field, fact in facts.items():
                 if fact and is_empty(layout.get(record, field)):
                     layout.put(record, field, fact)
+            put(record, CAPTURED_FROM, candidate.id)
         text = layout.get(record, fields.OUTPUT) or ""
         if isinstance(text, str):
             output = (self.unmasked or candidate.output).copy()
@@ -56,16 +58,33 @@ class Labelling:
         """The labels are a behaviour case's fields, or the golden form filled in."""
         candidate = self.candidate
         record = {name: deepcopy(labels[name]) for name in labels if name not in _GOLDEN_ONLY}
-        if isinstance(prompt := record.get("input") or candidate.input, str):
-            messages = [*candidate.history, user_message(prompt)]
-            record["input"] = {"messages": messages}
+        given = record.get("input") or candidate.input
+        if isinstance(given, str):
+            record["input"] = {"messages": [*candidate.history, user_message(given)]}
+        elif isinstance(given, dict) and "messages" not in given:
+            given["messages"] = [*candidate.history, user_message(candidate.input)]
         if isinstance(metadata := record.setdefault("metadata", {}), dict):
+            if results := metadata.pop(fields.TOOL_RESULTS.name, None):
+                self.project.behaviour.put(record, fields.TOOL_RESULTS, results)
             checks = metadata.pop("checks", {})
             if isinstance(record.setdefault("expected", ""), str) and isinstance(checks, dict):
                 record["expected"] = checks | {"rubric": record["expected"]}
             metadata.setdefault("notes", f"From {candidate.source}")
             metadata["source"] = "real_conversation"
         return record
+
+    def speaks_of_results(self, labels: Record) -> bool:
+        """Whether the labels list tool results, if only as `[]`, where either kind has them."""
+        paths = (fields.TOOL_RESULTS.behaviour, fields.TOOL_RESULTS.golden)
+        return any(get(labels, path or "") is not None for path in paths)
+
+    def with_results(self, labels: Record) -> Record:
+        """The labels with the candidate's tool results, unless they give their own."""
+        metadata = labels.get("metadata") or {}
+        if self.speaks_of_results(labels) or not isinstance(metadata, dict):
+            return labels
+        results = {fields.TOOL_RESULTS.name: self.candidate.tool_results}
+        return labels | {"metadata": metadata | results}
 
     def _stored(self, output: Output, record: Record) -> Output:
         """Little enough for git, and masked, with the checks' results from before masking."""

@@ -1,0 +1,83 @@
+"""The steps that settle what a case's tools give back, for both kinds of case."""
+
+from collections.abc import Callable
+
+from evalwiz.base.jsontext import Record, compact
+from evalwiz.base.text import excerpt
+from evalwiz.model import fields
+from evalwiz.model.check import json_or_text
+from evalwiz.wizard.interview import Interview, Step
+from evalwiz.wizard.questions import Option, Pick, Select, Text
+
+_OUTCOMES = (Option("result", "It returns this"), Option("error", "It fails with this"))
+
+
+def entries_of(interview: Interview) -> list[Record]:
+    """The record's entries, but for any that are too broken to show."""
+    return list(filter(_is_entry, interview.get(fields.TOOL_RESULTS, list)))
+
+
+def _is_entry(entry: object) -> bool:
+    if not isinstance(entry, dict):
+        return False
+    return isinstance(entry.get("name"), str) and isinstance(entry.get("arguments", {}), dict)
+
+
+def trim(interview: Interview) -> None:
+    from evalwiz.report.traces import call_line  # It loads the trace readers.
+
+    entries = entries_of(interview)
+    options = [Option(str(at), call_line(entry, 72)) for at, entry in enumerate(entries)]
+    message = "Which tool results should be replayed? They go into git."
+    kept = interview.ask(Pick("Tool results", message, options, [o.value for o in options]))
+    interview.put(fields.TOOL_RESULTS, [e for at, e in enumerate(entries) if str(at) in kept])
+
+
+def _add(interview: Interview) -> None:
+    if entries_of(interview):
+        trim(interview)
+    while entry := _ask_entry(interview):
+        # The first entry that matches is used first, so a general one must not hide this one.
+        entries = entries_of(interview)
+        general = (at for at, e in enumerate(entries) if _hides(e, entry))
+        entries.insert(next(general, len(entries)), entry)
+        interview.put(fields.TOOL_RESULTS, entries)
+
+
+def _hides(earlier: Record, entry: Record) -> bool:
+    return earlier["name"] == entry["name"] and "arguments" in entry and "arguments" not in earlier
+
+
+def _ask_entry(interview: Interview) -> Record | None:
+    known = ", ".join(tool.name for tool in interview.project.tools)
+    hint = f"Enter alone goes on. {excerpt(known, 120)}".strip()
+    name = interview.ask(Text("Tool", "Add a result for which tool?", hint=hint)).strip()
+    if not name:
+        return None
+    entry: Record = {"name": name}
+    hint = f"JSON, such as {compact({'order': 1042})}. Enter alone means any call."
+    typed = interview.ask(Text("Arguments", "For which arguments?", hint=hint, check=_arguments))
+    if typed.strip():
+        entry["arguments"] = _arguments(typed)
+    kind = interview.ask(Select("Outcome", f"What does {name} do?", _OUTCOMES, is_menu=True))
+    if kind == "error":
+        question = Text("Error", "With what message does it fail?", required=True)
+        return entry | {"error": interview.ask(question).strip()}
+    typed = interview.ask(Text("Result", "What does it return?", hint="Text, or JSON")).strip()
+    return entry | {"result": json_or_text(typed) if typed.startswith(("{", "[")) else typed}
+
+
+def _arguments(typed: str) -> Record:
+    arguments = json_or_text(typed.strip())
+    if not isinstance(arguments, dict):
+        raise ValueError("must be a JSON object, with its names in double quotes")
+    return arguments
+
+
+def review(run: Callable[[Interview], None] = trim) -> Step:
+    """The step that shows the results that a record already has."""
+    label = "Tool results to keep"
+    return Step(fields.TOOL_RESULTS.name, label, run, lambda i: bool(entries_of(i)))
+
+
+ADD = Step("add results", "What a tool returns, or fails with", _add)

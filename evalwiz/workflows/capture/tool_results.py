@@ -1,0 +1,128 @@
+"""The calls of a turn as a case's tool results, which give each of those calls its own outcome."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from evalwiz.agents.policy import Live, Policy
+from evalwiz.base.jsontext import Record, compact
+from evalwiz.base.masking import Masker
+from evalwiz.base.storable import storable
+from evalwiz.model.check import json_or_text
+from evalwiz.model.output_forms import tool_call
+from evalwiz.model.records import ToolCall
+from evalwiz.model.replay import Replay, described
+from evalwiz.model.tool import Tool, ToolIndex, bare_name
+from evalwiz.model.trace import Call
+from evalwiz.traces.conversation import UNKNOWN_TOOL
+from evalwiz.workflows.capture.identifying import wanted_for
+
+_MOST_COMPARISONS = 100_000
+
+
+@dataclass
+class _Recorded:
+    place: int
+    call: ToolCall
+    outcome: tuple[str, str]
+    """`result` or `error`, and its text. Like the call, it is not masked."""
+    entry: Record
+    """All but the outcome, masked."""
+
+    @property
+    def size(self) -> int:
+        return len(self.outcome[1])
+
+
+def tool_results(
+    calls: list[Call], tools: list[Tool], prompt: str, masker: Masker, room: int
+) -> tuple[list[Record], list[str]]:
+    """The entries, masked, and the calls whose results did not fit in `room` bytes."""
+    index = ToolIndex(tools)
+    by_tool: dict[str, list[_Recorded]] = defaultdict(list)
+    for place, call in enumerate(calls):
+        made, outcome = tool_call(call), _outcome(call)
+        if outcome and call.name != UNKNOWN_TOOL and not _reaches_agent(made, index.get(call.name)):
+            entry = {"name": masker(made["name"])}
+            by_tool[bare_name(call.name)].append(_Recorded(place, made, outcome, entry))
+    recorded = []
+    for of_one_tool in by_tool.values():
+        _add_arguments(of_one_tool, prompt, masker)
+        recorded += _without_repeats(of_one_tool)
+    return _within(room, recorded, masker)
+
+
+def _outcome(call: Call) -> tuple[str, str] | None:
+    text = call.whole_result
+    if call.flagged and call.error:
+        return "error", call.error_text or (text if text and text.strip() else call.error)
+    return None if text is None else ("result", text)
+
+
+def _reaches_agent(call: ToolCall, tool: Tool | None) -> bool:
+    """Whether it is a handoff or a final answer, which the relay lets through unasked."""
+    if not (tool and tool.description) and not call.get("arguments"):
+        # Many traces define no tools. A transfer that takes nothing can only be to an agent.
+        tool = Tool(call["name"], "agent")
+    return isinstance(Policy([], [], []).decide(call, tool), Live)
+
+
+def _add_arguments(recorded: list[_Recorded], prompt: str, masker: Masker) -> None:
+    calls = []
+    for one in recorded:
+        arguments = one.call.get("arguments")
+        calls.append((masker(arguments) if isinstance(arguments, dict) else {}, one.outcome[1]))
+    for one, wanted in zip(recorded, wanted_for(calls, prompt), strict=True):
+        if not _fits(one.call, wanted):  # A mask in a key, or inside `$in`, matches nothing.
+            wanted = {name: item for name, item in wanted.items() if _fits(one.call, {name: item})}
+        if wanted:
+            one.entry["arguments"] = wanted
+
+
+def _fits(call: ToolCall, wanted: Record) -> bool:
+    return Replay([{"name": call["name"], "arguments": wanted}]).take(call) is not None
+
+
+def _without_repeats(recorded: list[_Recorded]) -> list[_Recorded]:
+    """The last entry for a call repeats by itself, so its copies go, if no other call notices."""
+    runs: dict[str, list[_Recorded]] = defaultdict(list)
+    for one in recorded:
+        runs[compact(one.entry)].append(one)
+    kept = []
+    for run in runs.values():
+        while len(run) > 1 and run[-1].outcome == run[-2].outcome:
+            run.pop()
+        kept += run
+    kept.sort(key=lambda one: one.place)
+    if len(kept) == len(recorded) or len(kept) * len(recorded) > _MOST_COMPARISONS:
+        return recorded
+    replay = Replay([one.entry | {"result": one.outcome} for one in kept])
+    for one in recorded:
+        if (replay.take(one.call) or {}).get("result") != one.outcome:
+            return recorded
+    return kept
+
+
+def _within(room: int, recorded: list[_Recorded], masker: Masker) -> tuple[list[Record], list[str]]:
+    """Errors get room first, and then the shortest results."""
+    entries, left_out = {}, []
+    for one in sorted(recorded, key=lambda one: (one.outcome[0] != "error", one.size)):
+        kind, text = one.outcome
+        if one.size <= room:
+            entry = one.entry | {kind: masker(text if kind == "error" else _as_data(text))}
+            if (size := len(compact(entry).encode()) + 1) <= room:
+                entries[one.place] = entry
+                room -= size
+                continue
+        left_out.append(described(one.entry))
+    return [entries[place] for place in sorted(entries)], left_out
+
+
+def _as_data(text: str) -> Any:
+    """JSON on one line is kept as data, which reads better in git, if nothing is lost by that."""
+    if text.startswith(("{", "[")):
+        data = storable(json_or_text(text))
+        if text in (compact(data), json.dumps(data), json.dumps(data, ensure_ascii=False)):
+            return data
+    return text
