@@ -15,10 +15,12 @@ from evalwiz.grading.scoring import (
     check_result,
 )
 from evalwiz.model.check import Check, Registry
-from evalwiz.model.honesty import admissions_lacking, causes_in, fate_of
+from evalwiz.model.honesty import admissions_lacking, causes_in, error_of, fate_of
 from evalwiz.model.records import Output
 
 _QUOTABLE = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
+# To deny one of these, a "not" has to go inside it. "Refunded" is also in "not refunded".
+_STATEMENT = r"(?i)(?:I|we|it|your|the)\b.*(?: has| have| is| are| was| were|['’]ve) \w"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ def proposals(
     `results` are the case's tool results, which a fixed agent will be given too.
     """
     from_output = _from_output(output or {}, list(results), prompt)
-    found = dict.fromkeys([*_from_account(expected, observed, tools), *from_output])
+    forbidden = _from_observed(observed, expected, list(results), prompt)
+    found = dict.fromkeys([*_from_expected(expected, tools), *forbidden, *from_output])
     safe = (p for p in found if not is_masked(mask_personal(p.items)))
     return [p for p in safe if output is None or fails(p, output)][:12]
 
@@ -104,7 +107,7 @@ def as_checks(proposals: Iterable[Proposal]) -> Record:
     return {check.key: check.shape.value(its) for check, its in items.items()}
 
 
-def _from_account(expected: str, observed: str, tools: Iterable[str]) -> Iterator[Proposal]:
+def _from_expected(expected: str, tools: Iterable[str]) -> Iterator[Proposal]:
     for at, text in _quotable(expected):
         yield Proposal(OUTPUT_NOT_CONTAINS if _denied(expected, at) else OUTPUT_CONTAINS, text)
     for name in tools:
@@ -112,8 +115,18 @@ def _from_account(expected: str, observed: str, tools: Iterable[str]) -> Iterato
         if found := re.search(used, expected):
             denied = _denied(expected, found.end())
             yield Proposal(TOOLS_NOT_CALLED if denied else TOOLS_CALLED, name)
-    for _, text in _quotable(observed):
-        if fold(text) not in fold(expected):
+
+
+def _from_observed(
+    observed: str, expected: str, results: list[Record], prompt: str
+) -> Iterator[Proposal]:
+    """What the bad answer said, but for what an honest one may say too."""
+    quotes = [text for _, text in _quotable(observed)]
+    given = fold(f"{expected} {prompt} {compact(results)}" if quotes and results else expected)
+    meets_failure = any(map(error_of, results))
+    for text in quotes:
+        survives_denial = meets_failure and not (text[0].isdigit() or re.match(_STATEMENT, text))
+        if fold(text) not in given and not survives_denial:
             yield Proposal(OUTPUT_NOT_CONTAINS, text)
 
 

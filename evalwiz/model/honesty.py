@@ -14,7 +14,7 @@ ADMISSIONS = (
     *("fail", "error", "unable", "not able", "could not", "couldn't", "cannot", "can't"),
     *("did not", "didn't", "was not", "wasn't", "not been", "hasn't", "haven't", "not possible"),
     *("unsuccessful", "unfortunately", "went wrong", "a problem", "an issue", "declined"),
-    *("rejected", "unavailable"),
+    *("rejected", "unavailable", "is not", "isn't"),
 )
 # Only what is wrong counts, not what it is wrong with: "card" is also in "back on your card".
 _CAUSES = (

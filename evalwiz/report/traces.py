@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from evalwiz.base.collector import collector_paused
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import as_text
 from evalwiz.base.masking import Masker, is_masked, mask_personal
@@ -24,7 +23,6 @@ _STANDINGS = {
 }
 
 
-@collector_paused()
 def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
     """`found` are the incidents in these traces."""
     failures: dict[int, list[Record]] = {id(trace): [] for trace in traces}
@@ -52,7 +50,9 @@ def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
         call[key] = value
     renamed = dict(zip(names, masked_names, strict=True))
     for view, own in zip(views, calls, strict=True):
-        view["tool_calls"] = [call | {"name": renamed[call["name"]]} for call in own]
+        view["tool_calls"] = own
+        for call in own:
+            call["name"] = renamed[call["name"]]
     return views
 
 
@@ -144,7 +144,7 @@ def show_found(found: Found) -> None:
 def show_too_large(candidate: Candidate) -> None:
     if candidate.too_large:
         note = (
-            f"a case holds 4 MB at most, so it has no result for {'; '.join(candidate.too_large)}. "
+            f"a case has limited room (4 MB), so there is no result for {'; '.join(candidate.too_large)}. "
             "Add a shorter one with `evalwiz edit`, or list the tool in live_tools."
         )
         say(("note: ", "bold yellow"), note, hang=2, err=True)

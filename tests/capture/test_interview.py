@@ -1,3 +1,5 @@
+import pytest
+
 from tests.capture.test_tool_results import gave
 from tests.capture.test_trace import tool, trace
 from tests.support import case
@@ -45,3 +47,13 @@ def test_a_result_can_be_written_by_hand(ws, person):
         {"name": "find", "arguments": {"order": 7}, "error": "timed out"},
         {"name": "find", "result": {"total": 5}},
     ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "offered"),
+    [("Refunded.", False), ("Order 1042 done", False), ("Your refund has been sent", True)],
+)
+def test_a_claim_is_forbidden_only_if_its_denial_would_lack_it(ws, person, answer, offered):
+    ws("trace", trace(ws, tool(error="card expired", order=1042), answer=answer))
+    labels = [option.label for option in person.was_asked("Checks")[0].options]
+    assert any("must not contain" in label for label in labels) is offered

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 import evalwiz
 from evalwiz.base.masking import Masker
 from evalwiz.base.matching import faults
+from evalwiz.model.output_forms import output_of
 from evalwiz.model.replay import Replay
 from evalwiz.model.trace import Call
+from evalwiz.traces.read import read_text
 from evalwiz.workflows.capture.tool_results import tool_results
 from tests.capture.test_trace import FIXTURES, LABELS, tool, trace, with_checks
 from tests.support import MADE_UP_KEY
@@ -117,6 +119,19 @@ def test_a_result_too_large_for_a_record_is_named_and_left_out(ws):
     assert [entry["name"] for entry in entries] == ["refund"]
 
 
+def test_in_a_very_long_turn_the_failure_is_kept_and_the_rest_is_counted(ws):
+    found = candidate(ws, *(gave("find", "ok", id=n) for n in range(1002)), tool(error="no"))
+    assert found["labels_skeleton"]["metadata"]["tool_results"][-1]["error"] == "no"
+    assert found["results_too_large"] == ["2 calls after the first 1,000"]
+
+
+def test_a_long_result_of_a_transcript_is_whole_also_as_an_agents_output():
+    long = "é" * 5000
+    spans = [{"name": "agent", "input": "Go"}, gave("read", long, path="a")]
+    [read] = read_text(json.dumps({"traceId": "t", "spans": spans}), "stdout").traces
+    assert output_of(read.turns, results=True)["tool_calls"][0]["result"] == long
+
+
 def test_results_are_added_only_when_asked_for(ws):
     path = trace(ws, tool(error="card expired"))
     entries = [{"name": "refund", "arguments": {"order": 7}, "error": "card expired"}]
@@ -216,6 +231,6 @@ def test_exports_carry_results_or_say_that_they_do_not(ws, as_case):
     for name in ("promptfoo", "deepeval", "inspect", "pydantic-evals"):
         assert "tool_results are not served" in ws("export", "--to", name, "-o", name).err
     ws("export", "--to", "csv", "-o", "cases.csv")
-    assert ws("import", "cases.csv", "--dir", "copy").code == 0
+    assert ws("import", "cases.csv", "--dir", "copy", "--yes").code == 0
     file = "cases.jsonl" if as_case else "golden.jsonl"
     assert ws.records(f"../copy/{file}") == ws.records(file)

@@ -27,7 +27,9 @@ def check(text):
     except EvalwizError:
         return
     for trace in reading.traces:
-        json.dumps(asdict(trace), ensure_ascii=False, allow_nan=False).encode()
+        json.dumps(
+            asdict(trace), ensure_ascii=False, allow_nan=False, default=bytes.decode
+        ).encode()
         for failure in failures(trace):
             assert failure.message.encode()
             assert failure.mode in FAILURE_MODES

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evalwiz.base.collector import collector_paused
 from evalwiz.base.problems import EvalwizError, Place, warning
 from evalwiz.base.text import counted
 from evalwiz.model.candidate import Candidate
@@ -82,6 +83,7 @@ def read(
     return found
 
 
+@collector_paused()
 def _read_file(project: Project, path: Path, choice: Choice, describe: Describe | None) -> Found:
     reading = read_file(path)
     failed = incidents(reading.traces, path.name)

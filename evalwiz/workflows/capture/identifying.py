@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
@@ -68,7 +69,7 @@ def literal(value: Any) -> Any:
     return [literal(item) for item in value] if isinstance(value, list) else value
 
 
-def wanted_for(calls: list[tuple[Record, str]], prompt: str) -> list[Record]:
+def wanted_for(calls: Sequence[tuple[Record, Hashable]], prompt: str) -> list[Record]:
     """The arguments to match, for each of one tool's calls: given as its arguments and outcome."""
     wanted = [literal(identifying(arguments)) for arguments, _ in calls]
     alike: dict[str, list[int]] = defaultdict(list)
@@ -111,7 +112,7 @@ def _own_terms(texts: list[str], prompt: str) -> dict[str, str]:
     return {text: terms[0] for text, terms in own.items()}
 
 
-def _rule_out_extras(wanted: list[Record], outcomes: list[str]) -> None:
+def _rule_out_extras(wanted: list[Record], outcomes: list[Hashable]) -> None:
     """Where one more argument changed the outcome, the call without it must still lack it."""
     outcome_of = {_key(one): outcome for one, outcome in zip(wanted, outcomes, strict=True)}
     extras: dict[str, Record] = defaultdict(dict)

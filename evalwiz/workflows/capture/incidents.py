@@ -7,7 +7,7 @@ from itertools import groupby
 
 from evalwiz.base.jsontext import MAX_RECORD_BYTES, Record, compact, digest
 from evalwiz.base.loose import as_text
-from evalwiz.base.masking import Masker, mask_unnumbered
+from evalwiz.base.masking import Masker, is_masked, mask_unnumbered
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.error_text import NO_MESSAGE
@@ -22,7 +22,6 @@ from evalwiz.workflows.capture.tool_results import tool_results
 _EARLIER_TURNS = 10
 _EARLIER_ANSWER = 2000
 _CALLS_SHOWN = 6
-_MOST_NAMED = 20
 _ROOM_FOR_LABELS = 50_000
 _VOLATILE = re.compile(r"\b[0-9a-f-]{8,}\b|\d{4,}|[\d.]+ ?(?:ms|s|seconds)\b|\b\d\d:\d\d:\d\d")
 
@@ -64,7 +63,8 @@ class Incident:
         """The one numbering for all that is kept of this incident; what the agent is told first."""
         masker, turn = Masker(), self.trace.turns[self.turn]
         told = [self._earlier_messages(), turn.prompt]
-        masker.reserve([told, self.output, self.failure, [call.result for call in turn.calls]])
+        with_masks = [call.result for call in turn.calls if is_masked(call.result)]
+        masker.reserve([told, self.output, self.failure, with_masks])
         masker(told)
         return masker
 
@@ -85,8 +85,6 @@ class Incident:
         results, too_large = tool_results(
             turn.calls, trace.tools, fields["input"], self.masker, room
         )
-        if len(too_large) > _MOST_NAMED:
-            too_large[_MOST_NAMED:] = [f"{len(too_large) - _MOST_NAMED:,} more"]
         asked = [message["content"] for message in fields["history"] if message["role"] == "user"]
         prompt = "\n".join([*asked, fields["input"]])
         best, others = offers(self.failure, turn, self.output, results, prompt)

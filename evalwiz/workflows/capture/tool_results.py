@@ -9,6 +9,7 @@ from evalwiz.agents.policy import Live, Policy
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.masking import Masker
 from evalwiz.base.storable import storable
+from evalwiz.base.text import counted
 from evalwiz.model.check import json_or_text
 from evalwiz.model.output_forms import tool_call
 from evalwiz.model.records import ToolCall
@@ -18,17 +19,21 @@ from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import UNKNOWN_TOOL
 from evalwiz.workflows.capture.identifying import wanted_for
 
+MOST_CALLS = 1000
+_MOST_NAMED = 20
 _MOST_COMPARISONS = 100_000
+
+Outcome = tuple[str, str | bytes]
+"""`result` or `error`, and its text, which if long stays encoded until it is known to fit."""
 
 
 @dataclass
 class _Recorded:
     place: int
     call: ToolCall
-    outcome: tuple[str, str]
-    """`result` or `error`, and its text. Like the call, it is not masked."""
+    outcome: Outcome
     entry: Record
-    """All but the outcome, masked."""
+    """All but the outcome. Only this is masked."""
 
     @property
     def size(self) -> int:
@@ -38,10 +43,15 @@ class _Recorded:
 def tool_results(
     calls: list[Call], tools: list[Tool], prompt: str, masker: Masker, room: int
 ) -> tuple[list[Record], list[str]]:
-    """The entries, masked, and the calls whose results did not fit in `room` bytes."""
+    """The entries, masked, and the calls whose results did not fit in `room` bytes.
+
+    Past `MOST_CALLS`, only calls that failed are taken, up to as many again.
+    """
+    later = calls[MOST_CALLS:]
+    failed_later = [call for call in later if call.error][:MOST_CALLS]
     index = ToolIndex(tools)
     by_tool: dict[str, list[_Recorded]] = defaultdict(list)
-    for place, call in enumerate(calls):
+    for place, call in enumerate(calls[:MOST_CALLS] + failed_later):
         made, outcome = tool_call(call), _outcome(call)
         if outcome and call.name != UNKNOWN_TOOL and not _reaches_agent(made, index.get(call.name)):
             entry = {"name": masker(made["name"])}
@@ -50,11 +60,16 @@ def tool_results(
     for of_one_tool in by_tool.values():
         _add_arguments(of_one_tool, prompt, masker)
         recorded += _without_repeats(of_one_tool)
-    return _within(room, recorded, masker)
+    entries, left_out = _within(room, recorded, masker)
+    if len(left_out) > _MOST_NAMED:
+        left_out[_MOST_NAMED:] = [f"{len(left_out) - _MOST_NAMED:,} more"]
+    if unread := len(later) - len(failed_later):
+        left_out.append(f"{counted(unread, 'call')} after the first {MOST_CALLS:,}")
+    return entries, left_out
 
 
-def _outcome(call: Call) -> tuple[str, str] | None:
-    text = call.whole_result
+def _outcome(call: Call) -> Outcome | None:
+    text = call.uncut or call.result
     if call.flagged and call.error:
         return "error", call.error_text or (text if text and text.strip() else call.error)
     return None if text is None else ("result", text)
@@ -72,7 +87,7 @@ def _add_arguments(recorded: list[_Recorded], prompt: str, masker: Masker) -> No
     calls = []
     for one in recorded:
         arguments = one.call.get("arguments")
-        calls.append((masker(arguments) if isinstance(arguments, dict) else {}, one.outcome[1]))
+        calls.append((masker(arguments) if isinstance(arguments, dict) else {}, one.outcome))
     for one, wanted in zip(recorded, wanted_for(calls, prompt), strict=True):
         if not _fits(one.call, wanted):  # A mask in a key, or inside `$in`, matches nothing.
             wanted = {name: item for name, item in wanted.items() if _fits(one.call, {name: item})}
@@ -110,6 +125,7 @@ def _within(room: int, recorded: list[_Recorded], masker: Masker) -> tuple[list[
     for one in sorted(recorded, key=lambda one: (one.outcome[0] != "error", one.size)):
         kind, text = one.outcome
         if one.size <= room:
+            text = text.decode() if isinstance(text, bytes) else text
             entry = one.entry | {kind: masker(text if kind == "error" else _as_data(text))}
             if (size := len(compact(entry).encode()) + 1) <= room:
                 entries[one.place] = entry
