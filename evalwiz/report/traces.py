@@ -53,7 +53,7 @@ def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
         view["tool_calls"] = own
         for call in own:
             call["name"] = renamed[call["name"]]
-    return views
+    return list(views)
 
 
 def capture_json(candidates: Standings, found: Found) -> Record:
@@ -143,8 +143,9 @@ def show_found(found: Found) -> None:
 
 def show_too_large(candidate: Candidate) -> None:
     if candidate.too_large:
+        calls = "; ".join(candidate.too_large)
         note = (
-            f"a case has limited room (4 MB), so there is no result for {'; '.join(candidate.too_large)}. "
+            f"a case has limited room (4 MB), so there is no result for {calls}. "
             "Add a shorter one with `evalwiz edit`, or list the tool in live_tools."
         )
         say(("note: ", "bold yellow"), note, hang=2, err=True)
