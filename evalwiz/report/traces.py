@@ -1,7 +1,5 @@
 """Traces and candidates, on a terminal and as JSON. All that is shown is masked first."""
 
-from typing import Any
-
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import as_text
 from evalwiz.base.masking import Masker, is_masked, mask_personal
@@ -30,30 +28,17 @@ def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
         if one := incident.failure:
             view = {"tool": one.tool, "message": one.message, "kind": one.kind}
             failures[id(incident.trace)].append(view | {"repeats": one.repeats})
-    calls: list[Any] = [output_of(trace.turns)["tool_calls"] for trace in traces]
-    views: list[Record] = [
+    views = [
         {
             "id": trace.id,
             "format": trace.format,
             "prompts": trace.prompts,
-            "tool_calls": [],
+            "tool_calls": output_of(trace.turns)["tool_calls"],
             "failures": failures[id(trace)],
         }
         for trace in traces
     ]
-    # Only the calls' values are masked: their keys are ours, and there may be very many.
-    places = [(call, key) for own in calls for call in own for key in call if key != "name"]
-    names = list({call["name"]: None for own in calls for call in own})
-    values = [call[key] for call, key in places]
-    views, masked_names, values = mask_personal([views, names, values])
-    for (call, key), value in zip(places, values, strict=True):
-        call[key] = value
-    renamed = dict(zip(names, masked_names, strict=True))
-    for view, own in zip(views, calls, strict=True):
-        view["tool_calls"] = own
-        for call in own:
-            call["name"] = renamed[call["name"]]
-    return list(views)
+    return list(mask_personal(views))
 
 
 def capture_json(candidates: Standings, found: Found) -> Record:
