@@ -1,8 +1,7 @@
 """Traces and candidates, on a terminal and as JSON. All that is shown is masked first."""
 
-from itertools import groupby
-
 from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import as_text
 from evalwiz.base.masking import Masker, is_masked, mask_personal
 from evalwiz.base.text import counted, excerpt
 from evalwiz.model.candidate import Candidate
@@ -54,6 +53,8 @@ def _candidate_json(candidate: Candidate, standing: Standing) -> Record:
         "observed": candidate.observed,
         "labels_skeleton": candidate.labels_skeleton,
         "other_checks": candidate.other_checks,
+        "results_too_large": candidate.too_large,
+        "case_id": candidate.case_id or None,
         "count": len(candidate.ids),
         "status": standing,
     }
@@ -61,7 +62,7 @@ def _candidate_json(candidate: Candidate, standing: Standing) -> Record:
 
 def show_standing(candidate: Candidate, standing: Standing) -> None:
     times = f" (in {len(candidate.ids)} traces)" if candidate.repeats else ""
-    say(_STANDINGS[standing], (candidate.id, "bold"), times, hang=2)
+    say(_STANDINGS[standing], (candidate.case_id or candidate.id, "bold"), times, hang=2)
 
 
 def show_form(candidate: Candidate, arguments: str) -> None:
@@ -72,6 +73,8 @@ def show_form(candidate: Candidate, arguments: str) -> None:
     say(("observed: ", "dim"), candidate.observed, hang=10)
     say("Fill in these labels, at least `expected`, and keep the checks that you want:")
     show_json(candidate.labels_skeleton)
+    if candidate.tool_results:
+        say("The tool results go into git with the case. Take out any that should not.")
     command = f"evalwiz trace {mask_personal(arguments)} < labels.json"
     say(("Next: ", "bold"), (command, "cyan"), hang=2)
 
@@ -119,6 +122,33 @@ def show_found(found: Found) -> None:
             " social security numbers) are masked; different values have different numbers."
         )
         say(("note: ", "bold yellow"), note, hang=2, err=True)
+    if found.labelling:
+        show_too_large(found.labelling.candidate)
+
+
+def show_too_large(candidate: Candidate) -> None:
+    if candidate.too_large:
+        calls = "; ".join(candidate.too_large)
+        note = (
+            f"a case has limited room (4 MB), so there is no result for {calls}. "
+            "Add a shorter one with `evalwiz edit`, or list the tool in live_tools."
+        )
+        say(("note: ", "bold yellow"), note, hang=2, err=True)
+
+
+def call_line(call: Record, width: int) -> str:
+    """A call or a tool result in `width` characters: its arguments, then how it came out."""
+    times = f" ×{call['count']}" if call.get("count", 1) != 1 else ""
+    start = f"{excerpt(call['name'], 30)}{times}"
+    outcome = ""
+    if "error" in call:
+        outcome = f" ✗ {excerpt(as_text(call['error']), width)}"
+    elif "result" in call:
+        outcome = f" → {excerpt(as_text(call['result']), width) or '(nothing)'}"
+    if call.get("arguments") not in (None, {}, "{}"):
+        room = width - len(start) - 1
+        start += " " + excerpt(as_text(call["arguments"]), max(room - len(outcome), room // 2))
+    return excerpt(start + outcome, width)
 
 
 def show_conversation(candidate: Candidate) -> None:
@@ -133,14 +163,11 @@ def show_conversation(candidate: Candidate) -> None:
         row("user" if message["role"] == "user" else "agent", excerpt(message["content"], 68))
     row("user", candidate.input or "(the trace has no prompt)")
     calls = candidate.output.get("tool_calls", [])
-    alike = groupby(calls, lambda call: (call["name"], call.get("error")))
-    runs = [(name, error, len(list(run))) for (name, error), run in alike]
-    failed = [at for at, (_, error, _) in enumerate(runs) if error]
-    kept = sorted(list(dict.fromkeys([*failed, *reversed(range(len(runs)))]))[:_MOST_ROWS])
-    for name, error, count in (runs[at] for at in kept):
-        name += f" ×{count}" if count > 1 else ""
-        row("tool", f"✗ {name}: {error}" if error else name, "red" if error else "")
-    if len(runs) > len(kept):
+    # A candidate that an earlier version queued has only its output's calls.
+    shown: list[Record] = candidate.calls or [dict(call) for call in calls[-_MOST_ROWS:]]
+    for call in shown:
+        row("tool", call_line(call, 140), "red" if "error" in call else "")
+    if len(calls) > sum(call.get("count", 1) for call in shown):
         row("", f"… and more calls, {len(calls):,} in all")
     if text := candidate.output.get("text"):
         row("agent", text)
