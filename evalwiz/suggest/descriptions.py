@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from evalwiz.model.tool import Tool
+from evalwiz.model.tool_effects import only_reads
 from evalwiz.suggest.words import OPENING, words
 
 # A sentence also ends where a heading in capitals, such as `RETURNS:`, begins.
@@ -65,6 +66,11 @@ def action_asked(text: str) -> str | None:
     return next((_ACTIONS[word] for word in found if word in _ACTIONS), None)
 
 
+def reads_as_tool_name(tag: str) -> bool:
+    """Whether a tag is an identifier that starts with a common verb, as `query` does."""
+    return tag.isidentifier() and any(word in _ACTIONS for word in words(tag)[:1])
+
+
 def action_done(tool: Tool) -> str | None:
     """The action that the tool's hints or name declare, if any."""
-    return READ if tool.annotations.get("readOnlyHint") is True else action_asked(tool.name)
+    return READ if only_reads(tool) else action_asked(tool.name)

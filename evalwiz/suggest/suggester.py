@@ -1,6 +1,6 @@
 """What to offer for a new prompt, learned from the project's tools and stored cases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 from evalwiz.model.tool import Tool
@@ -23,7 +23,14 @@ _SEARCHED_CASES = 20_000
 class Suggester:
     """Free to construct: each index is built when first needed, then serves every prompt."""
 
-    def __init__(self, tools: Sequence[Tool], examples: Sequence[Example]) -> None:
+    def __init__(
+        self,
+        tools: Sequence[Tool],
+        examples: Sequence[Example],
+        recorded: Callable[[], Sequence[Example]] = tuple,
+    ) -> None:
+        """`recorded` gives the turns of traces, and is called only once tools are asked for."""
+        self._recorded = recorded
         self._tools = tools
         self._examples = examples
         self._alike = lru_cache(maxsize=1)(self._find_alike)
@@ -84,7 +91,7 @@ class Suggester:
 
     @cached_property
     def _adviser(self) -> ToolAdviser:
-        return ToolAdviser(self._tools, self._examples)
+        return ToolAdviser(self._tools, self._examples, self._recorded())
 
 
 def _applies(near: Neighbour, prompt: str) -> bool:

@@ -122,7 +122,7 @@ class TestTools:
 
     def test_a_refusal_forbids_the_tool_that_would_do_it(self):
         advice = advise("Delete all my notes")
-        assert (advice.called, advice.not_called) == ([], ["delete_note"])
+        assert (advice.called, advice.not_called) == ([], ["delete_note", "bash"])
 
     def test_an_often_forbidden_tool_is_offered_and_ticked_only_by_a_twin(self):
         cases = [case("Weather in Oslo?", called=["getWeather"], forbidden=["bash"])]

@@ -15,6 +15,7 @@ from evalwiz.model.case import Case
 from evalwiz.model.layout import Layout, prompt_of
 from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored
+from evalwiz.store.trace_index import recorded_examples
 from evalwiz.suggest import rules
 from evalwiz.suggest.examples import examples
 from evalwiz.suggest.ids import case_stem, title_slug
@@ -30,7 +31,7 @@ class Inference:
     @cached_property
     def suggester(self) -> Suggester:
         stored = examples(self._stored.of(self._layout), self._layout.registry)
-        return Suggester(self._project.tools, stored)
+        return Suggester(self._project.tools, stored, lambda: recorded_examples(self._project))
 
     def fill(self, record: Record, layout: Layout) -> list[str]:
         """Fill in each absent field but the id, and give their paths."""
