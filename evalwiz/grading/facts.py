@@ -41,6 +41,7 @@ _CHANGING_FIELD = (
     r"(?i:(?:^|_)(?:id|ref|code|number|at|now|year|day)s?$|uuid|date|time)|[a-z]I[dD]$"
 )
 _FILE = r"(?<![\w/.-])[\w/-]{2,80}\.[a-z]{2,4}\b"
+_NOT_NAMES = {"OK", "Ok", "Done", "Success", "Yes", "No", "None", "The", "Your", "My", "Please"}
 _WORD = r"[A-ZÀ-ÖØ-ÞА-Я][^\W\d_]+"
 _NAME = rf"(?<![\w:]){_WORD}(?:[ -]{_WORD}){{0,3}}(?!\w|:\w)"
 
@@ -90,7 +91,8 @@ class Source:
         if re.fullmatch(_FILE, name) or " " in name:
             return self.has_words(name)
         spelled = re.escape(name)
-        return bool(re.search(rf"(?m)[\w,:] {spelled}\b|^{spelled}(?: ,|$)", self.text))
+        places = rf"(?m)[\w,] {spelled}\b|: {spelled}\b(?! [a-z])|^{spelled}(?: ,|$)"
+        return name not in _NOT_NAMES and re.search(places, self.text) is not None
 
     def takes_back(self, number: float) -> bool:
         """Whether it is the wrong one, as 4 is in "5, not 4"."""

@@ -50,9 +50,9 @@ def proposed_arguments(prompt: str, tool: Tool) -> dict[str, Any]:
     }
 
 
-def _resolved(schema: Any, root: dict[str, Any]) -> dict[str, Any]:
+def _resolved(field: Any, root: dict[str, Any]) -> dict[str, Any]:
     """The schema of an optional field's value, or the one that it refers to."""
-    schema = mapping(schema)
+    schema = mapping(field)
     choices = [one for one in sequence(schema.get("anyOf")) if mapping(one).get("type") != "null"]
     if len(choices) == 1:
         schema = mapping(choices[0])

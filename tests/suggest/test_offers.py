@@ -47,6 +47,8 @@ def test_a_payment_keeps_its_amount_and_payee_but_not_its_day():
         ("Open a ticket", "Opened ticket 482.", "Created ticket 482", {}),
         ("Open one", "Done: 482.", {"ticketId": 482}, {}),
         ("Open one", "Done: 48213.", 48213, {}),
+        ("Book it", "Your table is ready.", "Status: Your table is ready", {}),
+        ("Book it", "Done.", "Done", {}),
         ("Open one", "It is TK-482.", "TK-482", {}),
         ("Pay today", "Paid on Monday, 4 January 2027.", "Monday, 4 January 2027", {"on": "today"}),
         ("Pay tomorrow", f"Due {date.today()}.", str(date.today()), {"on": str(date.today())}),
