@@ -1,0 +1,157 @@
+"""One agent's use of the relay: what its environment needs, and what it did."""
+
+import asyncio
+import os
+import secrets
+import threading
+from collections.abc import Callable
+
+import aiohttp
+from aiohttp import web
+
+from evalwiz.agents.policy import Policy, Stop
+from evalwiz.agents.relay import endpoints
+from evalwiz.agents.relay.conversations import Recording
+from evalwiz.agents.relay.forwarding import Exchange, error_response, unreachable
+from evalwiz.agents.relay.holding import Holder, Stopped
+from evalwiz.agents.relay.ledger import Ledger, as_tool_call
+from evalwiz.agents.relay.upstreams import LOOPBACK, Upstreams
+from evalwiz.agents.relay.watching import Watcher
+from evalwiz.model.records import ToolCall
+from evalwiz.model.tool import Tool
+
+
+class Session:
+    """Its figures are final once its `with` block has ended."""
+
+    def __init__(
+        self,
+        origin: str,
+        upstreams: Upstreams,
+        policy: Policy | None,
+        probe: bool,
+        on_change: Callable[[Recording], None] | None,
+    ) -> None:
+        self.token = secrets.token_hex(16)
+        self.variables = _proxy_exceptions()
+        """To add to the child's environment only."""
+        self.ended = threading.Event()
+        """Set when the trial must end. From then on nothing passes in either direction."""
+        self.stop: Stop | None = None
+        self.refusal = ""
+        """With no policy, why the relay would not pass a request on."""
+        self.real_keys: dict[str, dict[str, str]] = {}
+        """For each upstream, its keys by their stand-ins."""
+        self._probe, self._guards = probe, probe or policy is not None
+        self._ledger = Ledger()
+        self._handler = Holder(policy, self._ledger) if policy else Watcher(self._ledger, on_change)
+        self._work: set[asyncio.Task[web.StreamResponse]] = set()
+        self._closed = asyncio.Event()
+        self._set_variables(origin, upstreams)
+
+    @property
+    def model_calls(self) -> int:
+        """How many the agent made, retries included."""
+        return self._ledger.model_calls
+
+    @property
+    def answered(self) -> int:
+        """How many tool calls got a recorded result."""
+        return self._ledger.answered
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [as_tool_call(call) for call in list(self._ledger.calls)]
+
+    @property
+    def tokens(self) -> int | None:
+        """None if no reply came, or any came without its usage."""
+        usage = list(self._ledger.usage)
+        return sum(filter(None, usage)) if usage and None not in usage else None
+
+    @property
+    def tools(self) -> list[Tool]:
+        return list(self._ledger.tools.values())
+
+    async def serve(self, exchange: Exchange) -> web.StreamResponse:
+        """Once the trial has ended, the agent waits: even an error might make it act."""
+        if not self.ended.is_set() and not self._closed.is_set():
+            work = asyncio.create_task(self._respond(exchange))
+            self._work.add(work)
+            work.add_done_callback(self._work.discard)
+            try:
+                await asyncio.wait([work])
+            finally:
+                work.cancel()
+            if not self.ended.is_set() and not work.cancelled():
+                return work.result()
+        await self._closed.wait()
+        return exchange.hang_up()
+
+    async def close(self) -> None:
+        self._closed.set()
+        for work in self._work:
+            work.cancel()
+        await asyncio.gather(*self._work, return_exceptions=True)
+
+    async def _respond(self, exchange: Exchange) -> web.StreamResponse:
+        try:
+            return await self._route(exchange)
+        except Stopped as stopped:
+            self._end(stopped.stop)
+        except aiohttp.ClientPayloadError:
+            return exchange.hang_up()
+        except aiohttp.WSServerHandshakeError as error:
+            return error_response(max(error.status, 400), "the upstream refused the websocket")
+        except aiohttp.ClientError as error:
+            return error_response(502, unreachable(exchange.upstream, error))
+        except Exception as error:
+            if not self._guards:
+                raise
+            self._end(Stop(f"the relay failed on a call, and held it back ({error!r})"))
+        return web.Response()
+
+    async def _route(self, exchange: Exchange) -> web.StreamResponse:
+        api = endpoints.api_at(exchange.request.method, exchange.path)
+        if api:
+            self._ledger.model_calls += 1
+        if self._probe:
+            if api or exchange.is_websocket:
+                self._end(None)
+            return error_response(404, "nothing is passed on while the agent is being tried")
+        if reason := exchange.why_not_sent():
+            if self._guards:
+                raise Stopped(Stop(reason))
+            self.refusal = reason
+            return error_response(403, reason)
+        if api:
+            return await self._handler.model_call(api, exchange)
+        return await self._handler.other_request(exchange)
+
+    def _end(self, stop: Stop | None) -> None:
+        self.stop = self.stop or stop
+        self.ended.set()
+        for work in self._work - {asyncio.current_task()}:
+            work.cancel()
+
+    def _set_variables(self, origin: str, upstreams: Upstreams) -> None:
+        """A program that is only recorded keeps its keys, since its tools may need them."""
+        for name, upstream in upstreams.by_name.items():
+            address = f"{origin}/{self.token}/{name}"
+            self.variables |= dict.fromkeys(upstream.provider.url_variables, address)
+            self.real_keys[name] = {}
+            for variable, key in upstream.keys.items():
+                if key and self._guards:
+                    self.variables[variable] = f"evalwiz-{secrets.token_hex(16)}"
+                    self.real_keys[name][self.variables[variable]] = key
+                elif key != os.environ.get(variable):
+                    self.variables[variable] = key
+        if self._guards:  # It would send its traces to OpenAI, whatever the base URL.
+            self.variables["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
+
+
+def _proxy_exceptions() -> dict[str, str]:
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    if listed != "*":
+        listed = ",".join(filter(None, (listed, LOOPBACK[0])))
+    return dict.fromkeys(("NO_PROXY", "no_proxy"), listed)
