@@ -28,6 +28,7 @@ __all__ = [
     "init_folder",
     "lint_suite",
     "load_cases",
+    "record",
     "remove_case",
     "run_agent",
     "run_gate",

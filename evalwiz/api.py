@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from evalwiz.exchange.formats.export import Export
     from evalwiz.workflows.capture.flow import Captured
     from evalwiz.workflows.lint import Linted
+    from evalwiz.workflows.record import Recorded
 
 File = str | os.PathLike[str]
 Directory = File | None
@@ -99,6 +100,13 @@ def accept_baseline(
     """Add new cases and raise scores. Only the cases in `lower` can lose a score."""
     project = Project.find(directory)
     return gate.accept(project, lower=lower, judge=gate.chosen_judge(project, judge))
+
+
+def record(command: Sequence[str], directory: Directory = None) -> "Recorded":
+    """Run a program, given as its words, and keep its conversations as `evalwiz record` does."""
+    from evalwiz.workflows import record as recording  # The trace readers are slow to load.
+
+    return recording.record(Project.find(directory), command)
 
 
 def capture_trace(

@@ -11,6 +11,7 @@ import click
 
 _COMMANDS = [
     ("add", "add:add", "Add a case: by interview, by flags, or as JSON on stdin."),
+    ("record", "record:record", "Run your program, and keep its conversations as traces."),
     ("trace", "trace:trace", "Turn the failure in a trace into a case."),
     ("run", "run:run", "Run the agent, record its outputs, and gate."),
     ("gate", "gate:gate", "Fail if a case that passed no longer does."),

@@ -151,7 +151,7 @@ class Session:
 
 
 def _proxy_exceptions() -> dict[str, str]:
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if listed != "*":
         listed = ",".join(filter(None, (listed, LOOPBACK[0])))
     return dict.fromkeys(("NO_PROXY", "no_proxy"), listed)
