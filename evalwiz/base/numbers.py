@@ -40,7 +40,9 @@ def stated_numbers(text: str) -> Iterator[Stated]:
     for found in re.finditer(_NUMBER, text):
         for start, end in _spans(found):
             is_dotted_money = re.search(_MONEY_WITH_DOTS, text[max(start - 4, 0) : end + 6])
-            readings = _readings(text[start:end], "." if is_dotted_money else ",")
+            # An amount has no third decimal, so there a lone dot is likelier to mark thousands.
+            separator = "." if is_dotted_money and "." in text[start:end] else ","
+            readings = _readings(text[start:end], separator)
             if scale := re.match(_SCALE, text[end : end + 10]):
                 readings = [value.scaleb(_SCALES[scale[0].strip().lower()]) for value in readings]
             if readings:

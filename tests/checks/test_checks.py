@@ -63,6 +63,7 @@ def test_a_check_gives_its_status_and_a_reason(ws, expected, output, status, rea
         (1299.5, "11,299.50 or 1,299.55 or -1,299.50", "fail"),
         (129999, "₹1,29,999", "pass"),
         (1299, "1.299 €", "pass"),
+        (4000, "4,000 EUR", "pass"),
         (1299, "It is 1.299", "error"),
         (1.299, "$1,299", "error"),
         (-5, "A balance of −$5.00", "pass"),
