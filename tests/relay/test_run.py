@@ -25,7 +25,7 @@ while True:
     request = urllib.request.Request(
         os.environ.get("OWN_URL", os.environ["OPENAI_BASE_URL"]) + "/chat/completions",
         json.dumps({"model": "m", "messages": messages, "tools": tools}).encode(),
-        {"authorization": "Bearer " + os.environ["OPENAI_API_KEY"], "content-type": "application/json"},
+        {"authorization": "Bearer " + os.environ["OPENAI_API_KEY"]},
     )
     message = json.load(urllib.request.urlopen(request))["choices"][0]["message"]
     if not message.get("tool_calls"):
