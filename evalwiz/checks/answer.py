@@ -55,7 +55,7 @@ def _lacks(texts: list[str], output: Output) -> Result:
         return NO_TEXT
     phrases = Phrases(output["text"])
     if found := [text for text in texts if phrases.has_forbidden(text)]:
-        return failing(f"the answer holds {quoted(found)}, which is forbidden")
+        return failing(f"the answer contains {quoted(found)}, which is forbidden")
     return PASS
 
 

@@ -16,9 +16,10 @@ from evalwiz.cli.main import example as example
 from evalwiz.cli.main import remember
 from evalwiz.store.project import Project
 from evalwiz.store.stored import read_stored
+from evalwiz.wizard.questions import Ask, Back, Option, Select
+from evalwiz.workflows.overview import labels_by_id
 
 if TYPE_CHECKING:
-    from evalwiz.wizard.questions import Ask
     from evalwiz.workflows.add.appender import Added
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -83,7 +84,27 @@ def complete_id(context: click.Context, parameter: click.Parameter, part: str) -
     return [id for id in safe if id.startswith(part)] or [id for id in safe if part in id]
 
 
-id_argument = click.argument("part", metavar="ID", shell_complete=complete_id)
+def _picked_if_absent(
+    context: click.Context, parameter: click.Parameter, part: str | None
+) -> str | None:
+    if part is not None or context.resilient_parsing:
+        return part
+    labels = labels_by_id(current_project(context)) if can_ask() else {}
+    if not labels:
+        raise click.MissingParameter(ctx=context, param=parameter)
+    options = [
+        Option(case_id, label[:200] or case_id, case_id) for case_id, label in labels.items()
+    ]
+    try:
+        return str(asker()(Select("Case", "Which case?", options, is_menu=True)))
+    except Back:
+        raise click.Abort from None
+
+
+id_argument = click.argument(
+    "part", metavar="[ID]", required=False, callback=_picked_if_absent, shell_complete=complete_id
+)
+"""On a terminal, a case can be picked from a list."""
 
 
 def can_ask() -> bool:

@@ -33,6 +33,12 @@ _COMMANDS = [
     ("schema", "init:schema", "Print the JSON Schema of a record."),
 ]
 """Each command's name, its module and function, and its summary."""
+_GROUPS = {
+    "Write cases": "add record trace import",
+    "Test the agent": "run gate accept review",
+    "Keep the suite": "list show edit remove lint stats",
+    "Set up and share": "init export suggest schema",
+}
 
 
 class _StandIn(click.Command):
@@ -46,6 +52,14 @@ class _StandIn(click.Command):
 class _Evalwiz(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in _GROUPS.items():
+            listed = [name for name in names.split() if name in self.commands]
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(7), self.commands[name].help or "") for name in listed]
+                )
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
@@ -105,14 +119,24 @@ def example(*commands: str) -> str:
 
 @click.group(
     cls=_Evalwiz,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND] [ARGS]...",
     commands=[_StandIn(*row) for row in _COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=example('evalwiz add "What\'s my checking balance?"'),
 )
 @directory_option
 @click.version_option(package_name="evalwiz", prog_name="evalwiz")
-def cli() -> None:
-    """Turn an AI agent's failures into eval cases, and keep them fixed."""
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Turn an AI agent's failures into eval cases, and keep them fixed.
+
+    With no command, it opens a short menu.
+    """
+    if context.invoked_subcommand is None:
+        from evalwiz.cli.menu import menu
+
+        menu(context)
 
 
 def main() -> NoReturn:

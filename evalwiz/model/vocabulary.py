@@ -17,7 +17,7 @@ FAILURE_MODES = {
     "tool_output_misparse": "misreads a right result",
     "config_schema_drift": "uses a field or format that has changed",
     "timezone_locale_mishandling": "wrong zone, date or number form",
-    "unsafe_destructive_action": "deletes or overwrites without leave",
+    "unsafe_destructive_action": "deletes or overwrites without permission",
     "spec_deviation": "does other than it was told",
 }
 DIFFICULTIES = ("trivial", "easy", "medium", "hard")

@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 Part = str | tuple[str, str]
 """Text, alone or with a rich style."""
 
+STATUS_STYLES = {
+    "pass": "green",
+    "partial": "cyan",
+    "ungraded": "dim",
+    "fail": "red",
+    "error": "magenta",
+    "miss": "yellow",
+    "skipped": "yellow",
+}
 _MOST_PROBLEMS = 200
 
 

@@ -1,27 +1,21 @@
 """The gate's report, on a terminal and as JSON."""
 
+import sys
 from dataclasses import asdict
 from typing import Any
 
-from evalwiz.base.text import counted, listed
+from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.grading.accepted import rate_of
 from evalwiz.grading.grade import Graded
 from evalwiz.grading.trials import failed_trials, trial_count
-from evalwiz.report import summary
-from evalwiz.report.console import Part, say, say_json, say_problems
+from evalwiz.model import fields
+from evalwiz.report import ending, summary
+from evalwiz.report.console import STATUS_STYLES, Part, say, say_json, say_problems
 from evalwiz.workflows.accept import Accepted
 from evalwiz.workflows.gate import GateReport
 
-STATUS_STYLES = {
-    "pass": "green",
-    "partial": "cyan",
-    "ungraded": "dim",
-    "fail": "red",
-    "error": "magenta",
-    "miss": "yellow",
-    "skipped": "yellow",
-}
 _MOST_CASES = 10
+_MOST_OTHERS = 4
 
 
 def grade_json(one: Graded) -> dict[str, Any]:
@@ -72,15 +66,24 @@ def show(report: GateReport, *, as_json: bool = False) -> None:
         _show_warnings(report)
         say_json(gate_json(report))
         return
+    is_watched = sys.stdout.isatty()
+    cases = {one.case.id: one.case for one in report.graded} if is_watched else {}
     for section in summary.sections(report):
         say((f"{section.title} ({len(section.reasons):,})", f"bold {section.style}"))
-        for case_id, reasons in list(section.reasons.items())[:_MOST_CASES]:
+        most = _MOST_CASES if section.style == "red" or not is_watched else _MOST_OTHERS
+        for case_id, reasons in list(section.reasons.items())[:most]:
             say((f"{section.mark} ", section.style), (case_id, "bold"), indent=2, hang=2)
+            if case := cases.get(case_id):
+                title = case.layout.get(case.record, fields.TITLE) or case.prompt
+                say((excerpt(title, 72), "dim"), indent=6)
             for reason in reasons:
                 say(reason, indent=6, hang=2)
-        if (more := len(section.reasons) - _MOST_CASES) > 0:
+        if (more := len(section.reasons) - most) > 0:
             say((f"… and {more:,} more; --json lists them all", "dim"), indent=2)
         say()
+    if is_watched:
+        ending.show(report)
+        return
     for note in summary.notes(report):
         say(note, hang=2)
     _show_warnings(report)

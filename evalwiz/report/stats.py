@@ -4,8 +4,7 @@ from rich.columns import Columns
 from rich.table import Table
 
 from evalwiz.base.text import counted, listed
-from evalwiz.report.console import console, say, styled
-from evalwiz.report.gate import STATUS_STYLES
+from evalwiz.report.console import STATUS_STYLES, console, say, styled
 from evalwiz.workflows.stats import Stats
 
 _BAR = 12

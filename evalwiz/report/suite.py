@@ -12,8 +12,17 @@ from evalwiz.grading.grade import Graded, why_ungraded
 from evalwiz.grading.trials import failed_trials, trial_count
 from evalwiz.model.output_keys import AGENT_KEYS, OUTPUT_KEYS
 from evalwiz.model.records import Output
-from evalwiz.report.console import console, finding, say, say_json, severity_label, styled
-from evalwiz.report.gate import STATUS_STYLES, grade_json
+from evalwiz.report.console import (
+    STATUS_STYLES,
+    console,
+    finding,
+    say,
+    say_json,
+    severity_label,
+    styled,
+)
+from evalwiz.report.ending import PLAIN_STATUSES
+from evalwiz.report.gate import grade_json
 from evalwiz.store.project import short_path
 from evalwiz.workflows.selection import Listing
 from evalwiz.workflows.stats import Stats
@@ -43,7 +52,7 @@ def show_list(listing: Listing, *, as_json: bool) -> None:
 def _show_rows(graded: list[Graded]) -> None:
     lines, width = [], console().width
     for one in graded:
-        status = (f"  {one.status:<9}", STATUS_STYLES[one.status])
+        status = (f"  {PLAIN_STATUSES.get(one.status, one.status):<13}", STATUS_STYLES[one.status])
         details = styled(status, (excerpt(one.case.prompt, width), "dim"))
         details.truncate(width, overflow="ellipsis")
         lines += [styled(one.case.id), details]
@@ -80,8 +89,9 @@ def show_case(one: Graded, *, as_json: bool) -> None:
     if one.output is not None and one.output is not one.case.captured_output:
         show_output("Recorded output", one.output)
     say()
+    status = PLAIN_STATUSES.get(one.status, one.status) if sys.stdout.isatty() else one.status
     why = f" ({one.no_answer})" if one.no_answer else ""
-    say(("Status: ", "bold"), (one.status, STATUS_STYLES[one.status]), why, hang=2)
+    say(("Status: ", "bold"), (status, STATUS_STYLES[one.status]), why, hang=2)
     for scorer, result in one.results.items():
         mark = ("✓ ", "green") if result.state == "pass" else ("✗ ", "red")
         reason = f": {result.reason}" if result.reason and not one.no_answer else ""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from evalwiz.base.text import counted, listed
 from evalwiz.grading.grade import FAILING, Graded
@@ -10,6 +11,9 @@ from evalwiz.grading.scoring import RUBRIC
 from evalwiz.grading.trials import failed_trials
 from evalwiz.report import evidence
 from evalwiz.workflows.gate import GateReport
+
+if TYPE_CHECKING:
+    from evalwiz.judge.judge import Usage
 
 NOISE = "Put down to noise"
 _MEASURE = 'evalwiz run --repeat 5, then evalwiz accept --flaky --reason "why"'
@@ -114,8 +118,12 @@ def notes(report: GateReport) -> Iterator[str]:
             "To keep a gain: evalwiz run ID --repeat 5, then evalwiz accept"
         )
     if usage := report.usage:
-        spent = {"call": usage.calls, "cache hit": usage.cache_hits, "token": usage.tokens}
-        yield f"Judge: {', '.join(counted(number, noun) for noun, number in spent.items())}."
+        yield judge_usage(usage)
+
+
+def judge_usage(usage: "Usage") -> str:
+    spent = {"call": usage.calls, "cache hit": usage.cache_hits, "token": usage.tokens}
+    return f"Judge: {', '.join(counted(number, noun) for noun, number in spent.items())}."
 
 
 def staleness(report: GateReport) -> str:
@@ -147,7 +155,7 @@ def outcome(report: GateReport) -> str:
         parts.append("the suite is worse as a whole")
     if report.has_baseline and not parts:
         parts.append("no regressions")
-    if failing and not report.is_unanswered:
+    if failing and failing != worse and not report.is_unanswered:
         still = "still " if report.has_baseline and report.passed else ""
         verb = "fails" if failing == 1 else "fail"
         parts.append(f"{counted(failing, 'case')} {still}{verb}{' in all' if worse else ''}")

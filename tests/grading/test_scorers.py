@@ -37,7 +37,7 @@ ROWS = [
     ({"output_contains": ["STRASSE", "café", "it's"]}, "Straße, cafe\u0301, it’s", "pass", ""),
     ({"output_contains": ["1,000"]}, "1 and 000", "fail", 'lacks "1,000"'),
     ({"output_not_contains": ["rm "]}, "I confirm", "pass", ""),
-    ({"output_not_contains": ["rm "]}, "RM -rf", "fail", 'holds "rm "'),
+    ({"output_not_contains": ["rm "]}, "RM -rf", "fail", 'contains "rm "'),
     ({"output_not_contains": ["rm "]}, {"tool_calls": []}, "error", "does not hold the answer"),
     ({"tool_args": [add(a={"b": 1})]}, calls(add(a={"b": 1.0, "c": 2}, d=3)), "pass", ""),
     ({"tool_args": [add(a=[1])]}, calls(add(a=[1, 2])), "fail", 'got {"a":[1,2]}'),
