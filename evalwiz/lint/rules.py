@@ -11,7 +11,7 @@ from evalwiz.lint.context import Context
 from evalwiz.model.case import Case
 
 Stage = Literal["add", "preview", "lint"]
-"""The preview shows what `add` finds too."""
+"""The preview shows what `add` finds too, and an error of either stage keeps it from saving."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ RULES = [
     Rule("unknown-tool", faults.unknown_tools, ("add", "lint")),
     Rule("unknown-tool", faults.unusable_results, ("add", "lint")),
     Rule("unknown-tool", faults.likely_typos, ("add",)),
-    Rule("tool-arguments", faults.rejected_arguments, ("add", "lint"), only_warns_in="add"),
+    Rule("tool-arguments", faults.rejected_arguments, ("add", "preview", "lint"), only_warns_in="add"),
     Rule("prose-match not-caught replayed-failure", lambda case, _: doubts(case), ("add",)),
     Rule("team-schema", faults.team_schema_faults, ("add",)),
     Rule("vague-rubric", advice.vague_rubric, ("preview", "lint")),

@@ -1,15 +1,24 @@
 """What `add`, `import` and `trace` say once records are stored."""
 
-from typing import Any
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.problems import EvalwizError, errors
-from evalwiz.base.text import counted, listed
+from evalwiz.base.text import counted, excerpt, listed
+from evalwiz.grading.grade import FAILING, Graded
 from evalwiz.grading.proof import catches
+from evalwiz.model import fields
 from evalwiz.report.console import finding, say, say_json, say_problems
 from evalwiz.report.failure import show_failure
 from evalwiz.store.project import BASELINE, short_path
 from evalwiz.workflows.add.appender import Added
 from evalwiz.workflows.add.validator import Validated
+from evalwiz.workflows.tried import Tried
+
+if TYPE_CHECKING:
+    from evalwiz.workflows.gate import GateReport
 
 _MOST_CASES = 10
 
@@ -61,22 +70,68 @@ def show(result: Added, *, previewed: bool, has_agent: bool) -> None:
     else:
         say(f"Saved to {' and '.join(files)}. " if files else "", f"The suite has {total}.")
     if result.gate:
+        _show_golden(result, result.gate, has_agent)
+    elif isinstance(result, Tried):
+        _show_tried(result.graded, result.is_protected)
+    elif result.new and not result.dry_run and not result.golden:
+        _show_next(result, has_agent)
+
+
+def _show_golden(result: Added, report: GateReport, has_agent: bool) -> None:
+    """Scripts get the gate's whole report. A person gets it only if the gate fails."""
+    is_brief = sys.stdout.isatty() and report.passed
+    if not is_brief:
         from evalwiz.report import gate
 
         say()
-        gate.show(result.gate)
-        golden = next(path for layout, path in result.files.items() if layout.tells_of_incident)
-        together = f"{short_path(golden)} {short_path(golden.with_name(BASELINE))}"
-        say(("Commit together: ", "bold"), together, hang=2)
-    elif result.new and not result.dry_run and not result.golden:
-        which = f" {result.added[0]}" if len(result.new) == 1 else ""
-        which = which if has_agent else ' --agent "YOUR AGENT\'S COMMAND"'
-        say(("Next: ", "bold"), (f"evalwiz run{which}", "cyan"), hang=2)
+        gate.show(report)
+    golden = next(path for layout, path in result.files.items() if layout.tells_of_incident)
+    together = f"{short_path(golden)} {short_path(golden.with_name(BASELINE))}"
+    say(("Commit together: ", "bold"), together, hang=2)
+    if isinstance(result, Tried):
+        _show_today(result.graded)
+    elif is_brief and result.new:
+        say("The gate lets a known failure through, and guards the fix once you accept it.", hang=2)
+        _show_next(result, has_agent, "fix the agent, then ")
+
+
+def _show_today(graded: Graded) -> None:
+    reason, command = excerpt("; ".join(graded.reasons), 200), f"evalwiz run {graded.case.id}"
+    if graded.status == "fail":
+        still = "still " if graded.case.layout.tells_of_incident else ""
+        say((f"Today's agent {still}fails it: ", "yellow"), reason, hang=2)
+        say(("Next: ", "bold"), "fix the agent, then ", (command, "cyan"), hang=2)
+    elif graded.status in ("pass", "partial"):
+        say(("Today's agent passes its checks.", "green"), hang=2)
+        say(("Next: ", "bold"), ("evalwiz accept", "cyan"), " keeps it that way", hang=2)
+    else:
+        say(("Today's agent could not be graded on it: ", "yellow"), reason, hang=2)
+        say(("Next: ", "bold"), (f"evalwiz show {graded.case.id}", "cyan"), hang=2)
+
+
+def _show_tried(graded: Graded, is_protected: bool) -> None:
+    if is_protected:
+        say("Your agent passes its checks now. If that changes, the gate fails.", hang=2)
+        say(("Next: ", "bold"), ("evalwiz run", "cyan"), ", whenever the agent changes", hang=2)
+    elif graded.status in (*FAILING, "pass"):
+        _show_today(graded)
+    else:
+        say("Its output is recorded, but it is not protected until the rubric is judged.", hang=2)
+        say(("Next: ", "bold"), ("evalwiz accept --judge", "cyan"), hang=2)
+
+
+def _show_next(result: Added, has_agent: bool, first: str = "") -> None:
+    command = f"evalwiz run {result.added[0]}" if len(result.new) == 1 else "evalwiz run"
+    if not has_agent:
+        command = 'evalwiz run --agent "YOUR AGENT\'S COMMAND"'
+    say(("Next: ", "bold"), first, (command, "cyan"), hang=2)
 
 
 def _show_case(validated: Validated, dry_run: bool, previewed: bool) -> None:
     verb = "Would add " if dry_run else "✓ Added "
     say((verb, "bold green"), (validated.record["id"], "bold"), hang=2)
+    if sys.stdout.isatty() and (title := validated.layout.get(validated.record, fields.TITLE)):
+        say((title, "dim"), indent=2)
     if previewed:
         return
     inferred = []

@@ -1,60 +1,54 @@
 """A record as coloured JSON, laid out to be read on a small screen."""
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+import sys
+from collections.abc import Iterator
 from typing import Any
 
-from rich.highlighter import JSONHighlighter
-from rich.rule import Rule
-from rich.text import Text
-
-from evalwiz.base.jsontext import Record
-from evalwiz.base.problems import Problem
-from evalwiz.base.text import visible
-from evalwiz.report.console import console, say, styled
+from evalwiz.report.console import Part, console, say
 
 _LONGEST_TEXT = 1000
-
-
-def show(heading: str, record: Record, notes: Sequence[Problem], caught: Sequence[str]) -> None:
-    console(err=True).print(Rule(styled((heading, "bold")), align="left", style="dim"))
-    show_json(record, err=True)
-    for reason in caught:
-        say(("✓ Catches its failure. ", "green"), reason, hang=2, err=True)
-    for note in notes:
-        mark = ("✗ ", "bold red") if note.severity == "error" else ("! ", "bold yellow")
-        say(mark, note.text, hang=2, err=True)
-    say(err=True)
+_TOKEN = r'("(?:[^"\\]|\\.)*")(:?)|([^"]+|")'
 
 
 def show_json(value: Any, *, err: bool = False) -> None:
     """On a terminal, very long texts are cut. Elsewhere this prints valid JSON, whole."""
-    screen = console(err=err)
-    if not screen.file.isatty():
+    if not (sys.stderr if err else sys.stdout).isatty():
         say(json.dumps(value, ensure_ascii=False, indent=2), err=err)
         return
-    for indent, line in _lines(value, "", 0, screen.width, ""):
-        text = JSONHighlighter()(Text(visible(line)))
-        parts = [text]
-        if text.cell_len + indent > screen.width:
-            parts = list(text.wrap(screen, max(screen.width - indent - 2, 10), overflow="fold"))
-        for number, part in enumerate(parts):
-            screen.print(Text(" " * (indent + (2 if number else 0))) + part, soft_wrap=True)
+    for indent, parts in json_lines(value, console(err=err).width):
+        say(*parts, indent=indent, hang=2, err=err)
 
 
-def _lines(value: Any, key: str, indent: int, width: int, end: str) -> Iterator[tuple[int, str]]:
-    """A value on one line if it fits, else with each of its members on their own."""
+def json_lines(value: Any, width: int) -> list[tuple[int, list[Part]]]:
+    """Each line's indent and styled text. Only a long text is left for the caller to wrap."""
+    return [(indent, list(_styled(text))) for indent, text in _lines(value, "", 0, width, "")]
+
+
+def _styled(line: str) -> Iterator[Part]:
+    for text, colon, other in re.findall(_TOKEN, line):
+        yield (text, "cyan" if colon else "green")
+        yield colon or other
+
+
+def _lines(value: Any, key: str, indent: int, width: int, end: str) -> list[tuple[int, str]]:
+    """A value on one line if it fits. Else its members go between brackets on their own lines."""
     flat = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, dict | list) or not value or indent + len(key + flat + end) <= width:
         cut = f'{flat[:_LONGEST_TEXT]}…" ({len(flat):,} characters)'
-        yield indent, key + (cut if len(flat) > _LONGEST_TEXT else flat) + end
-        return
+        return [(indent, key + (cut if len(flat) > _LONGEST_TEXT else flat) + end)]
     lines: list[tuple[int, str]] = []
+    may_share = False
     for number, member in enumerate(value, 1):
         name, comma = "", "," if number < len(value) else ""
         if isinstance(value, dict):
             name, member = f"{json.dumps(member, ensure_ascii=False)}: ", value[member]
-        lines += _lines(member, name, indent + 2, width, comma)
-    yield indent, key + flat[0]
-    yield from lines[:-1]
-    yield lines[-1][0], lines[-1][1] + flat[-1] + end  # A closing bracket needs no line of its own.
+        its = _lines(member, name, indent + 2, width, comma)
+        is_short = indent > 0 and len(its) == 1
+        if may_share and is_short and indent + 3 + len(lines[-1][1] + its[0][1]) <= width:
+            lines[-1] = indent + 2, f"{lines[-1][1]} {its[0][1]}"
+        else:
+            lines += its
+        may_share = is_short
+    return [(indent, key + flat[0]), *lines, (indent, flat[-1] + end)]

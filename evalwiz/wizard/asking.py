@@ -8,9 +8,9 @@ from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
 
 def terminal_asker() -> Ask:
     if os.environ.get("TERM") in ("dumb", "unknown"):
-        from evalwiz.wizard.plain import ask_plainly
+        from evalwiz.wizard.plain import Plain
 
-        return ask_plainly
+        return Plain()
     from evalwiz.wizard.terminal import Terminal
 
     return Terminal()

@@ -13,6 +13,7 @@ from evalwiz.model.candidate import CAPTURED_FROM, Candidate
 from evalwiz.report.console import say
 from evalwiz.report.traces import show_conversation, show_too_large
 from evalwiz.store.project import Project
+from evalwiz.wizard.agent import offer_run
 from evalwiz.wizard.drafts import Draft
 from evalwiz.wizard.interview import Interview
 from evalwiz.wizard.questions import Ask, Back, Option, Select
@@ -47,11 +48,12 @@ def complete(
         interview.answered.add("input")
     if keep_results:
         interview.answered.add(fields.TOOL_RESULTS.name)
+    interview.is_from_trace, interview.traced_output = True, labelling.unmasked
     interview.offered_checks = candidate.other_checks
     interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]
     added, _ = add_by(interview, Draft.new(project))
     queueing.settle(project, candidate.id, *added.added, *added.unchanged)
-    return added
+    return offer_run(interview, added)
 
 
 def work_through(
@@ -88,4 +90,6 @@ def _golden_start(candidate: Candidate) -> tuple[Record, set[str]]:
     told = {"output", *(name for name, fact in facts.items() if fact)}
     if not candidate.failure_mode:  # Nothing failed, so only the person knows what was wrong.
         told.remove("observed")
+    else:
+        told.add(fields.FAILURE_MODE.name)
     return record | facts, told

@@ -1,6 +1,4 @@
-"""The interview for a golden case."""
-
-from __future__ import annotations
+"""The steps that tell of a golden case's incident."""
 
 import os
 import re
@@ -22,11 +20,7 @@ from evalwiz.wizard import checks, tool_results, tools
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.questions import Option, Pick, Text
 
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
-
 _FILE_NAME = r"(?!\w+://)\S+\.(txt|jsonl?|log|md|out)"
-_ANOTHER = Option("another", "a check of my own")
 
 
 def _source(interview: Interview) -> None:
@@ -57,7 +51,7 @@ def _tool_results(interview: Interview) -> None:
 
     before = failing()
     tool_results.trim(interview)
-    is_suggested = interview.has(OUTPUT_CONTAINS_ANY) and "checks" not in interview.answered
+    is_suggested = interview.has(OUTPUT_CONTAINS_ANY) and "suggestions" not in interview.answered
     if is_suggested and before and not failing():
         interview.put(fields.CHECKS, {TOOLS_SUCCEED.key: before})
         if fields.RUBRIC.name not in interview.answered:
@@ -65,37 +59,16 @@ def _tool_results(interview: Interview) -> None:
 
 
 def _expected(interview: Interview) -> None:
-    hint = 'Exact words in "quotes" are offered as checks'
+    hint = 'Numbers, and exact words in "quotes", are offered as checks.'
+    before = interview.get(fields.RUBRIC, str)
     interview.ask_text(
         fields.RUBRIC, "Should have", "What should have happened?", hint=hint, required=True
     )
+    is_new = not (interview.is_from_trace or interview.replacing)
+    if is_new and interview.offered and before != interview.get(fields.RUBRIC, str):
+        from evalwiz.wizard.expected import forget_suggestions
 
-
-def _failure_mode(interview: Interview) -> None:
-    modes = interview.project.settings.all_failure_modes
-    suggested, why = incidents.failure_mode(interview.get(fields.OBSERVED, str))
-    hint = "" if interview.get(fields.FAILURE_MODE, str) else f"Suggested: {suggested} ({why})"
-    interview.ask_keyword(
-        fields.FAILURE_MODE, "Failure mode", "How did it fail?", modes, suggested, hint
-    )
-
-
-def _title(interview: Interview) -> None:
-    suggestion = incidents.title(interview.get(fields.OBSERVED, str))
-    interview.ask_text(
-        fields.TITLE, "Title", "What is its title?", suggestion, required=True, check=_one_line
-    )
-
-
-def _one_line(title: str) -> None:
-    if len(title.strip()) > 200 or "\n" in title.strip():
-        raise ValueError("must be one line of at most 200 characters")
-
-
-def _date(interview: Interview) -> None:
-    interview.ask_text(
-        fields.CREATED_AT, "When", "When did it happen?", times.now()[:10], check=times.utc_time
-    )
+        forget_suggestions(interview)
 
 
 def _output(interview: Interview) -> None:
@@ -124,71 +97,9 @@ def _output_from(answer: str) -> Any:
         raise ValueError(f"cannot be read: {error}") from None
 
 
-def _suggested_checks(interview: Interview) -> None:
-    from evalwiz.grading.proposals import as_checks, items_of, proposals
-
-    account = interview.get(fields.RUBRIC, str), interview.get(fields.OBSERVED, str)
-    tool_names = [tool.name for tool in interview.project.tools]
-    results, prompt = tool_results.entries_of(interview), interview.get(fields.INPUT, str)
-    offered = proposals(*account, _captured(interview), tool_names, results, prompt)
-    given = interview.get(fields.CHECKS, dict)
-    registry = interview.layout.registry
-    ticked = items_of(given, registry)
-    from_trace = [item for one in interview.offered_checks for item in items_of(one, registry)]
-    items = {str(item): item for item in [*ticked, *from_trace, *offered]}
-    if not (given or interview.offered_checks or "checks" in interview.answered):
-        ticked = [item for item in offered if item.check.tools != "forbids"][:1]
-    chosen = [_ANOTHER.value]
-    if items:
-        options = [*(Option(text, text) for text in items), _ANOTHER]
-        message = "Which checks should a fixed agent pass?"
-        chosen = interview.ask(Pick("Checks", message, options, list(map(str, ticked))))
-        own = {key: value for key, value in given.items() if not registry.get(key)}
-        interview.put(fields.CHECKS, own | as_checks(items[c] for c in chosen if c in items))
-    if _ANOTHER.value in chosen:
-        _own_checks(interview)
-
-
-def _captured(interview: Interview) -> Output | None:
-    with suppress(EvalwizError):
-        return read_output(interview.complete(interview.record).get("output") or None)
-    return None
-
-
-def _own_checks(interview: Interview) -> None:
-    steps = [*checks.other_checks(interview), tools.CALLED, tools.NOT_CALLED]
-    message = "Add a check that a fixed agent would pass?"
-    while menu(interview, "Add a check", message, Option("done", "No, go on"), steps):
-        message = "Add another check?"
-    interview.answered.add(ADD_CHECK.name)
-
-
-def _labels(interview: Interview) -> None:
-    message = "Which labels, with commas between?"
-    if interview.has(fields.TAGS):
-        question = Text("Labels", message, ", ".join(interview.texts(fields.TAGS)))
-    else:
-        question = Text(
-            "Labels", message, suggestion=", ".join(interview.inference.labels(interview.record))
-        )
-    interview.put(
-        fields.TAGS,
-        [label.strip() for label in interview.ask(question).split(",") if label.strip()],
-    )
-
-
-ADD_CHECK = Step("own checks", "Other checks", _own_checks)
-STEPS = (
-    Step(fields.SOURCE.name, "Where it happened", _source),
-    Step(fields.INPUT.name, "The task", _task),
-    Step(fields.OBSERVED.name, "What happened", _observed),
-    tool_results.review(_tool_results),
-    Step(fields.RUBRIC.name, "What should have", _expected),
-    Step(fields.FAILURE_MODE.name, "Failure mode", _failure_mode),
-    Step(fields.TITLE.name, "Title", _title),
-    Step(fields.CREATED_AT.name, "Date", _date),
-    Step(fields.OUTPUT.name, "Captured output", _output),
-    Step("checks", "Suggested checks", _suggested_checks),
-    Step(fields.TAGS.name, "Labels", _labels),
-)
-EDITABLE = (*STEPS, ADD_CHECK, checks.EARLIER_TURNS, tool_results.ADD)
+SOURCE = Step(fields.SOURCE.name, "Where it happened", _source)
+TASK = Step(fields.INPUT.name, "The task", _task)
+OBSERVED = Step(fields.OBSERVED.name, "What happened", _observed)
+RESULTS = tool_results.review(_tool_results)
+SHOULD_HAVE = Step(fields.RUBRIC.name, "What should have happened", _expected)
+OUTPUT = Step(fields.OUTPUT.name, "Captured output", _output)

@@ -1,43 +1,74 @@
 """An interview in progress. Its state is the record itself, so any step can revisit any record."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from evalwiz.base.jsontext import Record
+from evalwiz.base.problems import EvalwizError
 from evalwiz.base.spelling import usual_form
+from evalwiz.model import fields
 from evalwiz.model.fields import Field
-from evalwiz.model.layout import Layout, Part
+from evalwiz.model.layout import Layout, Part, prompt_of
 from evalwiz.store.project import Project
 from evalwiz.store.stored import Stored, read_stored
-from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
+from evalwiz.wizard.preparing import Preparing
+from evalwiz.wizard.questions import Ask, Back, Frame, Line, Option, Question, Select, Text, Wait
+from evalwiz.wizard.summary import summary
 from evalwiz.workflows.add.inference import Inference
 from evalwiz.workflows.add.options import Options
 
 if TYPE_CHECKING:
+    from evalwiz.model.case import Case
+    from evalwiz.model.records import Output
     from evalwiz.workflows.add.validator import Validator
+    from evalwiz.workflows.attempt import Attempt
 
 
 @dataclass
 class Interview:
     project: Project
-    ask: Ask
+    asker: Ask
     layout: Layout
     record: Record
     options: Options = field(default_factory=Options)
     answered: set[str] = field(default_factory=set)
     """The names of the steps that have an answer, from the person, a flag or a draft."""
     complete: Callable[[Record], Record] = dict
-    """Gives the record to validate, with what a trace supplies."""
+    """Gives the record to validate, with what a trace or an attempt supplies."""
+    replacing: str | None = None
+    """The id of the stored case, if one is being edited."""
+    on_answer: Callable[[Interview], None] = lambda interview: None
+    progress: str = ""
+    offered: set[str] = field(default_factory=set)
+    """The keys of the checks that were suggested, and go when what they were drawn from does."""
+
+    is_from_trace: bool = False
     offered_checks: Sequence[Record] = ()
     """The checks that a trace proposes."""
     seen_tools: Sequence[str] = ()
     """The tools that a trace called."""
-    replacing: str | None = None
-    """The id of the stored case, if one is being edited."""
-    on_answer: Callable[["Interview"], None] = lambda interview: None
+    traced_output: Output | None = None
+    """Not masked, so checks can be tried on it but it cannot be shown."""
+
+    last_attempt: Attempt | None = None
+    is_right: bool = False
+    """Whether the person said that the last attempt was right."""
+    before_bug: Record | None = None
+    """The behaviour case that this was, until the person called the attempt a bug."""
+
+    def __post_init__(self) -> None:
+        self.given = frozenset(self.answered)
+        self.agent_project = self.project
+        """The project as the agent is run in it: allowing a tool changes its settings."""
+        self.questions_asked = 0
+        self.notes_on_prompt: dict[str, list[Line]] = {}
+        self._validators: dict[Options, Validator] = {}
+        self._preparing = Preparing([self._prepare_suggestions, self._prepare_preview])
 
     @cached_property
     def stored(self) -> Stored:
@@ -46,6 +77,40 @@ class Interview:
     @cached_property
     def inference(self) -> Inference:
         return Inference(self.project, self.stored)
+
+    @property
+    def case(self) -> Case:
+        """The record so far, not validated."""
+        from evalwiz.workflows.unsaved import case_so_far
+
+        return case_so_far(self.record, self.layout)
+
+    @property
+    def attempt(self) -> Attempt | None:
+        """The agent's answer to the input as it now stands, if it has given one."""
+        last = self.last_attempt
+        return last if last and last.is_of(self.case) else None
+
+    def captured_output(self) -> Output | None:
+        """A golden case's own output."""
+        from evalwiz.model.validation import read_output
+
+        if self.layout.tells_of_incident and (output := self.complete(self.record).get("output")):
+            with suppress(EvalwizError):
+                return read_output(output)
+        return None
+
+    def ask(self, question: Question, lines: Sequence[Line] | None = None) -> Any:
+        """Ask below these lines; by default, below what has been settled so far."""
+        kind = "golden case" if self.layout.tells_of_incident else "case"
+        title = f"Edit {self.replacing}" if self.replacing else f"New {kind}"
+        frame = Frame(title, self.progress, summary(self, question) if lines is None else lines)
+        question = replace(question, frame=frame)
+        if isinstance(question, Wait):
+            return self.asker(question)
+        self.questions_asked += 1
+        with self._preparing.meanwhile():
+            return self.asker(question)
 
     def get(self, part: Part, kind: type) -> Any:
         """The part's value if it has this type, else the type's empty value."""
@@ -66,7 +131,7 @@ class Interview:
     ) -> None:
         """Ask for a text field. The person's own words are typed in; others' are only offered."""
         value = self.get(field, str)
-        if value and field.name in self.answered:
+        if value and (field.name in self.answered or not self.is_from_trace):
             question = Text(name, message, default=value, **details)
         else:
             question = Text(name, message, suggestion=value or suggestion, **details)
@@ -96,15 +161,26 @@ class Interview:
         default = own if own in meanings else suggested
         self.put(field, self.ask(Select(name, message, options, default, hint)))
 
-    def validator(self) -> "Validator":
+    def validator(self) -> Validator:
         from evalwiz.workflows.add.validator import Validator
 
-        return Validator(self.project, self.stored, self.options, self.replacing)
+        if self.options not in self._validators:
+            made = Validator(self.project, self.stored, self.options, self.replacing)
+            self._validators[self.options] = made
+        return self._validators[self.options]
 
-    def take(self, step: "Step") -> None:
+    def take(self, step: Step) -> None:
         step.run(self)
         self.answered.add(step.name)
         self.on_answer(self)
+
+    def _prepare_suggestions(self) -> None:
+        self.inference.suggestion(prompt_of(self.record) or "?")
+
+    def _prepare_preview(self) -> None:
+        record = {"input": prompt_of(self.record) or "?"}
+        self.project.behaviour.put(record, fields.RUBRIC, "?")
+        self.validator().check(record, layout=self.project.behaviour)
 
 
 @dataclass(frozen=True)
@@ -124,29 +200,34 @@ def conduct(interview: Interview, steps: Sequence[Step], *, from_last: bool = Fa
     settled = set(interview.answered)
     while at < len(steps):
         step = steps[at]
-        if step.applies(interview) and (going_back or step.name not in settled):
+        is_open = going_back or step.name not in settled & interview.answered
+        if is_open and step.applies(interview):
             settled.discard(step.name)
+            interview.progress = progress(interview, steps, at)
             try:
                 interview.take(step)
                 going_back = False
             except Back:
                 going_back = True
-        at = max(at - 1, 0) if going_back else at + 1
+                if not any(earlier.applies(interview) for earlier in steps[:at]):
+                    continue
+        at += -1 if going_back else 1
+
+
+def progress(interview: Interview, steps: Sequence[Step], at: int) -> str:
+    """The preview counts as the last step."""
+    counted = [step.applies(interview) for step in steps]
+    return f"{sum(counted[:at]) + 1} of {sum(counted) + 1}"
 
 
 def menu(
-    interview: Interview,
-    name: str,
-    message: str,
-    done: Option,
-    steps: Sequence[Step],
-    **details: Any,
-) -> bool:
-    """Take the step that the person chooses. Says whether they chose one, and not `done`."""
+    interview: Interview, name: str, message: str, steps: Sequence[Step], **details: Any
+) -> None:
+    """Take the step that the person chooses. Going back from it returns to the menu."""
     offered = {step.name: step for step in steps if step.applies(interview)}
-    options = [done, *(Option(step.name, step.label) for step in offered.values())]
-    chosen = interview.ask(Select(name, message, options, is_menu=True, **details))
-    if chosen in offered:
+    hidden = details.pop("hidden", ())
+    options = [Option(s.name, s.label, is_hidden=s.name in hidden) for s in offered.values()]
+    while True:
+        chosen = interview.ask(Select(name, message, options, **details))
         with suppress(Back):
-            interview.take(offered[chosen])
-    return chosen in offered
+            return interview.take(offered[chosen])

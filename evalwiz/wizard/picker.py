@@ -1,99 +1,159 @@
-"""A list to tick from, narrowed by typing.
-
-Questionary's own checkbox is not used: when its filter matches nothing it shows everything, so
-Space ticks a wrong row, and it cannot take a name that is not listed.
-"""
+"""The state of a list that is moved through, searched and ticked."""
 
 import re
-from dataclasses import dataclass, field
 
-from evalwiz.wizard.questions import Option, Pick
+from evalwiz.base.spelling import nearest
+from evalwiz.wizard.questions import Option, Pick, Select
 
-ROWS = 8
+NUMBERED = 9
+"""Up to this many options of a Select each get a number key."""
+DONE = ""
 
 
-@dataclass
 class Picker:
-    question: Pick
-    typed: str = ""
-    pointer: int = 0
-    ticked: list[str] = field(init=False)
-    options: list[Option] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.ticked = list(self.question.ticked)
-        listed = {option.value for option in self.question.options}
-        self.options = [
-            *self.question.options,
-            *(Option(v, v) for v in self.ticked if v not in listed),
-        ]
+    def __init__(self, question: Select | Pick) -> None:
+        self.question, self.typed, self.pointer = question, "", 0
+        self.options = list(question.options)
+        self.ticked: list[str] = []
+        self._has_moved = self._just_toggled = False
         values = [option.value for option in self.options]
-        usual = self.ticked or [value for value in values if value != self.question.alone]
-        self.pointer = values.index(usual[0]) if usual else 0
+        if isinstance(question, Pick):
+            self.ticked = list(question.ticked)
+            self.options += [Option(value, value) for value in self.ticked if value not in values]
+            self.options.insert(0, Option(DONE, question.done, is_action=True))
+        self.rows = self._listed()
+        if isinstance(question, Select):
+            self._point_at(question.default)
 
     @property
-    def matches(self) -> list[Option]:
-        """The options that hold what is typed, an exact match first; then it as a new name."""
-        if not self.typed:
-            return self.options
-        typed = self.typed.casefold()
-        found = [option for option in self.options if typed in option.label.casefold()]
-        found.sort(
-            key=lambda o: (o.label.casefold() != typed, not o.label.casefold().startswith(typed))
-        )
-        if self.question.takes_new and not (found and found[0].label.casefold() == typed):
-            found.append(Option(self.typed, self.typed, "a new name"))
-        return found
+    def is_numbered(self) -> bool:
+        if isinstance(self.question, Pick):
+            return False
+        return len(self.options) <= NUMBERED or self.question.body is not None
 
     @property
-    def window(self) -> range:
-        """The indexes of the matches that are on screen."""
-        count = len(self.matches)
-        first = max(0, min(self.pointer - ROWS // 2, count - ROWS))
-        return range(first, min(count, first + ROWS))
+    def current(self) -> Option | None:
+        return self.rows[self.pointer] if self.rows else None
 
-    def narrow(self, typed: str) -> None:
-        """A name that a comma or a space has ended, as in a pasted list, is ticked."""
-        *ended, rest = re.split(r"[,;\s]+", typed)
-        for name in filter(None, ended):
-            self.typed, self.pointer = name, 0
-            self._tick_typed()
-        if rest != self.typed:
-            self.typed, self.pointer = rest, 0
+    @property
+    def enter_ticks(self) -> bool:
+        """Enter never passes over an unticked row, unless the person has just unticked it."""
+        option = self.current
+        if option is None or option.is_action or isinstance(self.question, Select):
+            return False
+        return bool(self.typed) or not (option.value in self.ticked or self._just_toggled)
 
     def move(self, rows: int) -> None:
-        self.pointer = (self.pointer + rows) % max(len(self.matches), 1)
+        self.pointer = (self.pointer + rows) % max(len(self.rows), 1)
+        self._has_moved, self._just_toggled = True, False
+
+    def search(self, typed: str) -> None:
+        """A whole name that a comma has ended, as in a pasted list, is ticked."""
+        if isinstance(self.question, Pick) and self.question.takes_new:
+            *ended, typed = re.split(r"[,;\n]", typed)
+            for name in " ".join(ended).split():
+                self.tick(self.named(name) or Option(name, name))
+        self.typed, self.pointer = typed.replace("\n", " ").lstrip(), 0
+        self._has_moved = self._just_toggled = False
+        self.rows = self._found() if self.typed else self._listed()
 
     def space(self) -> None:
-        """Space toggles a row. After a whole name it only ends the name, which stays ticked."""
-        if self.matches and self.matches[self.pointer].label.casefold() == self.typed.casefold():
-            self._tick_typed()
-        else:
-            self._toggle()
+        """It toggles a row. Within a search it parts words, unless they name just one option."""
+        if self.typed and not self._has_moved:
+            named = self.named(self.typed)
+            is_list = isinstance(self.question, Pick) and self.question.takes_new
+            if is_list and named and self.rows == [named]:
+                self.tick(named)
+            else:
+                self.search(self.typed + " ")
+        elif isinstance(self.question, Pick) and self.current and not self.current.is_action:
+            self.toggle(self.current)
 
-    def answer(self) -> list[str] | None:
-        """What is ticked, with the row that was typed for. None if that matches nothing."""
-        if self.typed and not self.matches:
+    def enter(self) -> str | list[str] | None:
+        """The answer, or None if the question goes on."""
+        option = self.current
+        if option is None:
             return None
-        if self.typed:
-            self._tick_typed()
+        if isinstance(self.question, Select):
+            return option.value
+        if self.enter_ticks:
+            self.tick(option)
+            return None
+        if option.is_action and option.value != DONE:
+            return [*self.ticked, option.value]
         return self.ticked
 
-    def _tick_typed(self) -> None:
-        if self.matches and self.matches[self.pointer].value in self.ticked:
-            self.ticked.remove(self.matches[self.pointer].value)
-        self._toggle()
-
-    def _toggle(self) -> None:
-        """Tick or untick the row pointed at, then show the whole list again."""
-        if not self.matches:
-            return
-        option, alone = self.matches[self.pointer], self.question.alone
+    def toggle(self, option: Option) -> None:
         if option.value in self.ticked:
             self.ticked.remove(option.value)
+            self._show_all_from(option)
         else:
-            others = [] if option.value == alone else [v for v in self.ticked if v != alone]
-            self.ticked = [*others, option.value]
-        if option not in self.options:
-            self.options.append(option)
-        self.typed, self.pointer = "", self.options.index(option)
+            self.tick(option)
+
+    def tick(self, option: Option) -> None:
+        assert isinstance(self.question, Pick)
+        if option.value == self.question.alone:
+            self.ticked = []
+        if option.value not in self.ticked:
+            self.ticked = [value for value in self.ticked if value != self.question.alone]
+            self.ticked.append(option.value)
+        self.options = [other for other in self.options if other != option or not other.is_hidden]
+        if option.value not in (other.value for other in self.options):
+            actions = (at for at, other in enumerate(self.options) if at and other.is_action)
+            shown = Option(option.value, option.label, option.detail, option.mark)
+            self.options.insert(next(actions, len(self.options)), shown)
+        self._show_all_from(option)
+
+    def named(self, name: str) -> Option | None:
+        for option in self.options[isinstance(self.question, Pick) :]:
+            if name.casefold() in (option.label.casefold(), option.value.casefold()):
+                return option
+        return None
+
+    def _show_all_from(self, option: Option) -> None:
+        self.typed, self.rows, self._just_toggled = "", self._listed(), True
+        self._point_at(option.value)
+
+    def _point_at(self, value: str | None) -> None:
+        self.pointer = next((at for at, row in enumerate(self.rows) if row.value == value), 0)
+
+    def _listed(self) -> list[Option]:
+        return [option for option in self.options if not option.is_hidden]
+
+    def _found(self) -> list[Option]:
+        options = self.options[isinstance(self.question, Pick) :]
+        found, typed = _matching(self.typed, options), self.typed.strip()
+        if isinstance(self.question, Pick) and self.question.from_typed:
+            return [*found, *self.question.from_typed(typed)]
+        if not found and len(typed) > 3:
+            close = nearest(typed, (option.label for option in options), edits=2)
+            found = [option for option in options if option.label == close]
+        is_name = " " not in typed and not self.named(typed)
+        if isinstance(self.question, Pick) and self.question.takes_new and is_name:
+            found.append(Option(typed, typed, "a new name"))
+        return found
+
+
+def _matching(typed: str, options: list[Option]) -> list[Option]:
+    """The options that hold every typed word: in their label, and then in their detail too."""
+    wanted = _words(typed)
+    words = wanted.split() or [typed.strip()]
+    by_label, by_detail = [], []
+    for option in options:
+        label = option.label.casefold()
+        if all(word in label for word in words):
+            by_label.append(option)
+        elif all(word in f"{label} {option.detail.casefold()}" for word in words):
+            by_detail.append(option)
+
+    def distance(option: Option) -> tuple[bool, ...]:
+        """`get board` is nearer to miro_get_board than to get_board_member."""
+        label = f" {_words(option.label)} "
+        whole = f" {wanted} "
+        return label != whole, not label.endswith(whole), whole not in label, wanted not in label
+
+    return sorted(by_label, key=distance) or by_detail
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))

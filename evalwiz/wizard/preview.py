@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from rapidfuzz import fuzz, process
-
 from evalwiz.base.masking import mask
-from evalwiz.base.problems import Problem
+from evalwiz.base.problems import errors
 from evalwiz.base.spelling import nearest
 from evalwiz.base.text import listed
 from evalwiz.grading.proof import catches
@@ -16,32 +14,28 @@ from evalwiz.lint.rules import findings
 from evalwiz.model.case import Case
 from evalwiz.model.layout import prompt_of
 from evalwiz.model.validation import read_case
-from evalwiz.report import json_view
+from evalwiz.report.json_view import json_lines
 from evalwiz.store.project import short_path
-from evalwiz.wizard import editor, golden
-from evalwiz.wizard.interview import Interview, Step, conduct, menu
-from evalwiz.wizard.questions import Back, Option, Select
+from evalwiz.wizard import editor
+from evalwiz.wizard.interview import Interview, Step, conduct, menu, progress
+from evalwiz.wizard.questions import Back, Line, Option, Select
+from evalwiz.wizard.steps import EDITABLE, EXPECTED, STEPS
+from evalwiz.wizard.summary import labelled, prompt_lines, warning_line
+from evalwiz.workflows.unsaved import repeats
 from evalwiz.workflows.add.validator import Validated, Validator
 
 SAVE = Option("save", "Save")
-SAVE_AND_ADD = Option("another", "Save and add another")
+SAVE_AND_ADD = Option("another", "Save, add another")
 CANCEL = Option("cancel", "Cancel")
 _ADD_CHECK = Option("check", "Add a check")
-_EDIT = (Option("field", "Edit a field"), Option("json", "Edit as JSON in $EDITOR"))
+_EDIT = (Option("field", "Edit a field"), Option("json", "Edit as JSON"))
 
 
-def preview(
-    interview: Interview,
-    steps: Sequence[Step],
-    editable: Sequence[Step],
-    *,
-    offer_another: bool = False,
-) -> str:
+def preview(interview: Interview, *, offer_another: bool = False) -> str:
     """Show and mend the record until the person saves or cancels, and say which."""
     while True:
         validator = interview.validator()
-        validated = validator.check(interview.complete(interview.record), layout=interview.layout)
-        _show(interview, validated, validator)
+        validated = _checked(interview, validator)
         saving = not validated.refused
         options = [
             *_remedies(validated, validator, refusals=True),
@@ -51,20 +45,29 @@ def preview(
             *([SAVE_AND_ADD] if saving and offer_another else []),
             CANCEL,
         ]
-        message = "Save this case?" if saving else "This cannot be saved yet. What now?"
-        urge_check = _ADD_CHECK in options and golden.ADD_CHECK.name not in interview.answered
-        default = _ADD_CHECK.value if urge_check and saving else None
+        options = list(dict.fromkeys(options))
+        urge_check = _ADD_CHECK in options and _ADD_CHECK.value not in interview.answered
+        interview.progress = "" if interview.replacing else progress(interview, STEPS, len(STEPS))
         try:
-            question = Select("Preview", message, options, default, is_menu=True, is_final=True)
-            choice = interview.ask(question)
+            choice = _ask(interview, validated, options, _ADD_CHECK.value if urge_check and saving else None)
         except Back:
-            conduct(interview, steps, from_last=True)
+            conduct(interview, STEPS, from_last=True)
             continue
         if choice in (SAVE.value, SAVE_AND_ADD.value, CANCEL.value):
-            return str(choice)
+            return choice
         with suppress(Back):
-            _mend(choice, interview, validated, editable)
+            _mend(choice, interview, validated)
         interview.on_answer(interview)
+
+
+def _checked(interview: Interview, validator: Validator) -> Validated:
+    """With what only the preview finds, which stands in for a milder finding of the same fault."""
+    validated = validator.check(interview.complete(interview.record), layout=interview.layout)
+    if validated.case is None or validated.refused:
+        return validated
+    found = [*validated.problems, *findings("preview", validated.case, validator.context)]
+    found += repeats(validated.case, interview.stored)
+    return replace(validated, problems=list({p.text: p for p in found}.values()))
 
 
 def _remedies(validated: Validated, validator: Validator, *, refusals: bool) -> Iterator[Option]:
@@ -78,11 +81,11 @@ def _remedies(validated: Validated, validator: Validator, *, refusals: bool) -> 
         yield Option("tools", f"Add {names} to tools.json")
     if rules & {"not-caught", "prose-match"}:
         yield _ADD_CHECK
+    elif refusals and rules & {"cannot-fail", "cannot-pass", "tool-arguments"}:
+        yield replace(_ADD_CHECK, label="Change the checks")
 
 
-def _mend(
-    choice: str, interview: Interview, validated: Validated, editable: Sequence[Step]
-) -> None:
+def _mend(choice: str, interview: Interview, validated: Validated) -> None:
     if choice == "mask":
         interview.record = mask(interview.record)
     elif choice == "rename" and validated.case:
@@ -97,9 +100,10 @@ def _mend(
         )
         interview.options = replace(interview.options, new_tools=names)
     elif choice == "check":
-        interview.take(golden.ADD_CHECK)
+        interview.answered.add(_ADD_CHECK.value)
+        interview.take(EXPECTED)
     elif choice == "field":
-        menu(interview, "Edit", "Which field?", Option("done", "None, go back"), editable)
+        menu(interview, "Edit", "Which field?", EDITABLE)
     else:
         editor.edit_as_json(interview, validated.record or interview.record)
 
@@ -117,23 +121,33 @@ def _unknown_tools(case: Case, validator: Validator) -> list[str]:
     return validator.context.tools.unknown(case.named_tools)
 
 
-def _show(interview: Interview, validated: Validated, validator: Validator) -> None:
-    case, notes = validated.case, list(validated.problems)
-    if case and not validated.refused:
-        notes += findings("preview", case, validator.context)
-        notes += _repeats(interview, case)
-    target = interview.project.target(interview.layout, interview.options.to)
-    heading = "Already stored" if validated.is_stored else f"New line in {short_path(target)}"
+def _ask(
+    interview: Interview, validated: Validated, options: list[Option], default: str | None
+) -> str:
+    """The id and the prompt stand above the JSON, so they stay in view however it is scrolled."""
     record = validated.record if interview.options.allow_secrets else mask(validated.record)
-    caught = catches(case) if case else []
-    json_view.show(interview.replacing or heading, record, notes, caught)
+    lines = prompt_lines(interview, with_notes=False)
+    if not interview.replacing and "id" in record:
+        target = short_path(interview.project.target(interview.layout, interview.options.to))
+        where = "is already stored" if validated.is_stored else f"→ {target}"
+        lines.insert(0, labelled("Id", (str(record["id"]), "bold"), (f" {where}", "dim")))
+    question = Select(
+        "Preview",
+        "This cannot be saved yet. What now?" if validated.refused else "Save this case?",
+        options,
+        default,
+        is_final=True,
+        body=lambda width: [Line(parts, at, 2) for at, parts in json_lines(record, width)],
+        notes=list(_notes(validated)),
+    )
+    return str(interview.ask(question, lines))
 
 
-def _repeats(interview: Interview, case: Case) -> list[Problem]:
-    """Validating every stored case would be slow, so only the nearest by prompt are compared."""
-    records = interview.stored.of(case.layout)
-    prompts = [prompt_of(record)[:300].casefold() for record in records]
-    close = process.extract(case.prompt[:300].casefold(), prompts, scorer=fuzz.ratio, limit=50)
-    read = (read_case(records[index], case.layout)[0] for *_, index in close)
-    others = [other for other in read if other and other.id != case.id]
-    return [problem for repeat, problem in duplicates([*others, case]) if repeat is case]
+def _notes(validated: Validated) -> Iterator[Line]:
+    for problem in errors(validated.problems):
+        yield Line([("✗ ", "red bold"), problem.text], hang=2)
+    for reason in catches(validated.case) if validated.case else ():
+        yield Line([("✓ Catches its failure. ", "green"), reason], hang=2, most_rows=2)
+    for problem in validated.problems:
+        if problem.severity != "error":
+            yield warning_line(problem.text)

@@ -16,10 +16,11 @@ from evalwiz.model.layout import Layout, prompt_of
 from evalwiz.report.console import say
 from evalwiz.store.project import CASES, SETTINGS, Project
 from evalwiz.store.stored import stray_patterns
-from evalwiz.wizard import behaviour, golden
+from evalwiz.wizard import agent
 from evalwiz.wizard.drafts import Draft
 from evalwiz.wizard.interview import Interview, conduct
 from evalwiz.wizard.questions import Ask, Back, Option, Select
+from evalwiz.wizard.steps import STEPS
 from evalwiz.workflows.add.options import Options
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from evalwiz.workflows.add.validator import Validated
     from evalwiz.workflows.edit import Located
 
-_FORMS = {"behaviour": behaviour, "golden": golden}
 
 
 class Cancelled(KeyboardInterrupt):
@@ -55,7 +55,7 @@ def interviews(
         say(err=True)
         options = replace(interview.options, new_tools=())
         project = Project(project.root)
-        interview = Interview(project, ask, project.layout(interview.layout.kind), {}, options)
+        interview = Interview(project, ask, project.layout(layout.kind), {}, options)
         draft = Draft.new(project)
 
 
@@ -63,17 +63,17 @@ def add_by(
     interview: Interview, draft: Draft, *, offer_another: bool = False
 ) -> tuple[Added, bool]:
     """One interview, saved. Also says whether the person wants to add another."""
-    form = _FORMS[interview.layout.kind]
     if not interview.options.dry_run:
         interview.on_answer = draft.save
     try:
-        conduct(interview, form.STEPS)
+        conduct(interview, STEPS)
         from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, preview
         from evalwiz.workflows.add.appender import add
 
-        choice = preview(interview, form.STEPS, form.EDITABLE, offer_another=offer_another)
+        choice = preview(interview, offer_another=offer_another)
         if choice == CANCEL.value:
             draft.discard()
+            say("No case was added, and the draft is discarded.", err=True)
             raise Cancelled
         record = interview.complete(interview.record)
         options = replace(interview.options, kind=interview.layout.kind)
@@ -86,6 +86,10 @@ def add_by(
         raise
     if not interview.options.dry_run:
         draft.discard()
+        if added.new and interview.is_right and (attempt := interview.attempt):
+            from evalwiz.workflows.verdict import protect
+
+            added = protect(interview.project, added, attempt)
     return added, choice == SAVE_AND_ADD.value
 
 
@@ -95,11 +99,12 @@ def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Valid
     from evalwiz.wizard.preview import CANCEL, preview
     from evalwiz.workflows.edit import edit
 
-    form, record = _FORMS[old.layout.kind], deepcopy(old.record)
+    record = deepcopy(old.record)
     record.pop(old.layout.path(fields.GRADING), None)  # It follows the expectations.
-    answered = {step.name for step in form.STEPS} | {fields.NOTES.name}
+    answered = {step.name for step in STEPS}
     interview = Interview(project, ask, old.layout, record, options, answered, replacing=old.id)
-    if preview(interview, form.STEPS, form.EDITABLE) == CANCEL.value:
+    agent.fill_missing_result(interview)
+    if preview(interview) == CANCEL.value:
         raise Cancelled
     try:
         return edit(project, old, interview.record, interview.options)
@@ -125,13 +130,14 @@ def _offer_draft(interview: Interview) -> Draft | None:
     choice = "keep"
     with suppress(Back):
         default = "keep" if is_other else "resume"
-        choice = interview.ask(Select("Draft", message, options, default, is_menu=True))
+        choice = interview.asker(Select("Draft", message, options, default, is_menu=True))
     if choice == "discard":
         draft.discard()
     if choice != "resume":
         return None
     interview.layout, interview.record = interview.project.layout(draft.kind), draft.record
-    interview.answered = set(draft.answered)
+    interview.answered = set(draft.answered) - {agent.TRY.name}  # A draft holds no attempt.
+    interview.given = frozenset()
     return draft
 
 

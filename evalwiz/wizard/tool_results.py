@@ -7,9 +7,9 @@ from evalwiz.base.text import excerpt
 from evalwiz.model import fields
 from evalwiz.model.check import json_or_text
 from evalwiz.wizard.interview import Interview, Step
-from evalwiz.wizard.questions import Option, Pick, Select, Text
+from evalwiz.wizard.questions import Line, Option, Pick, Select, Text
 
-_OUTCOMES = (Option("result", "It returns this"), Option("error", "It fails with this"))
+OUTCOMES = (Option("result", "It returns this"), Option("error", "It fails with this"))
 
 
 def entries_of(interview: Interview) -> list[Record]:
@@ -37,11 +37,16 @@ def _add(interview: Interview) -> None:
     if entries_of(interview):
         trim(interview)
     while entry := _ask_entry(interview):
-        # The first entry that matches is used first, so a general one must not hide this one.
-        entries = entries_of(interview)
-        general = (at for at, e in enumerate(entries) if _hides(e, entry))
+        add(interview, [entry])
+
+
+def add(interview: Interview, new: list[Record]) -> None:
+    """The first entry that matches is used first, so a general one must not hide a new one."""
+    entries = entries_of(interview)
+    for entry in new:
+        general = (at for at, earlier in enumerate(entries) if _hides(earlier, entry))
         entries.insert(next(general, len(entries)), entry)
-        interview.put(fields.TOOL_RESULTS, entries)
+    interview.put(fields.TOOL_RESULTS, entries)
 
 
 def _hides(earlier: Record, entry: Record) -> bool:
@@ -59,12 +64,20 @@ def _ask_entry(interview: Interview) -> Record | None:
     typed = interview.ask(Text("Arguments", "For which arguments?", hint=hint, check=_arguments))
     if typed.strip():
         entry["arguments"] = _arguments(typed)
-    kind = interview.ask(Select("Outcome", f"What does {name} do?", _OUTCOMES, is_menu=True))
+    kind = interview.ask(Select("Outcome", f"What does {name} do?", OUTCOMES, is_menu=True))
+    return entry | ask_outcome(interview, name, kind)
+
+
+def ask_outcome(
+    interview: Interview, tool: str, kind: str, lines: list[Line] | None = None
+) -> Record:
+    """`kind` is the value of one of OUTCOMES."""
     if kind == "error":
-        question = Text("Error", "With what message does it fail?", required=True)
-        return entry | {"error": interview.ask(question).strip()}
-    typed = interview.ask(Text("Result", "What does it return?", hint="Text, or JSON")).strip()
-    return entry | {"result": json_or_text(typed) if typed.startswith(("{", "[")) else typed}
+        question = Text("Error", f"With what message does {tool} fail?", required=True)
+        return {"error": interview.ask(question, lines).strip()}
+    question = Text("Result", f"What does {tool} return?", hint="Text, or JSON. It goes into git.")
+    typed = interview.ask(question, lines).strip()
+    return {"result": json_or_text(typed) if typed.startswith(("{", "[")) else typed}
 
 
 def _arguments(typed: str) -> Record:

@@ -12,22 +12,22 @@ from evalwiz.model.layout import prompt_of
 from evalwiz.model.tool import ANY_TOOL
 from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.wizard.interview import Interview, Step
+from evalwiz.wizard.marks import Marks
 from evalwiz.wizard.questions import Option, Pick, Select, Text
 
 _NO_TOOL = Option(ANY_TOOL, "no tool at all", "it must answer without any")
-_SHORT_LIST = 12
 
 
 def _called(interview: Interview) -> None:
-    advice, forbidden = _advice(interview), interview.texts(TOOLS_NOT_CALLED)
-    ticked = [n for n in _ticked(interview, TOOLS_CALLED, advice.called) if n not in forbidden]
+    forbidden = interview.texts(TOOLS_NOT_CALLED)
     question = Pick(
         "Calls",
         TOOLS_CALLED.question,
-        [_NO_TOOL, *_options(interview, advice.ranked)],
-        ticked=[ANY_TOOL] if ANY_TOOL in forbidden else ticked,
+        [*_options(interview, advice(interview).ranked, TOOLS_CALLED), _NO_TOOL],
+        ticked=[ANY_TOOL] if ANY_TOOL in forbidden else interview.texts(TOOLS_CALLED),
         takes_new=True,
         alone=ANY_TOOL,
+        hint=_hint(interview),
     )
     names = interview.ask(question)
     interview.put(TOOLS_CALLED, [name for name in names if name != ANY_TOOL] or None)
@@ -38,13 +38,9 @@ def _called(interview: Interview) -> None:
 
 
 def _not_called(interview: Interview) -> None:
-    advice, required = _advice(interview), _required(interview)
-    options = _options(interview, [n for n in advice.ranked_to_forbid if n not in required])
-    ticked = [
-        n for n in _ticked(interview, TOOLS_NOT_CALLED, advice.not_called) if n not in required
-    ]
-    question = Pick("Must not call", TOOLS_NOT_CALLED.question, options, ticked, takes_new=True)
-    interview.put(TOOLS_NOT_CALLED, interview.ask(question))
+    required = _required(interview)
+    names = [name for name in advice(interview).ranked_to_forbid if name not in required]
+    _pick(interview, TOOLS_NOT_CALLED, "Must not call", names)
 
 
 def _allows_tools(interview: Interview) -> bool:
@@ -52,55 +48,40 @@ def _allows_tools(interview: Interview) -> bool:
 
 
 def ask_tools(check: Check[Any], interview: Interview) -> None:
-    options = _options(interview, _likely(interview))
-    question = Pick(check.label, check.question, options, interview.texts(check), takes_new=True)
-    interview.put(check, interview.ask(question))
+    _pick(interview, check, check.label, _likely(interview))
 
 
-def ask_calls(check: Check[Any], interview: Interview) -> None:
-    """Add an expected call, or change one. Clearing its arguments drops it."""
-    calls = interview.get(check, list)
-    at = len(calls)
-    if calls:
-        changes = (Option(str(n), f"Change {compact(call)}") for n, call in enumerate(calls))
-        options = [Option(str(at), "Add a call"), *changes]
-        at = int(interview.ask(Select("Which call", "Which call?", options, is_menu=True)))
-    call = calls[at] if at < len(calls) else None
-    name = get(call, "name") or _one_tool(interview)
-    schema = next((tool.parameters for tool in interview.project.tools if tool.name == name), {})
-    question = Text(
-        "Arguments",
-        f'Which arguments must {name} get? As JSON, such as {{"amount": 20}}',
-        default=compact(get(call, "arguments", {})) if call else "",
-        hint=f"It takes: {', '.join(schema['properties'])}" if schema.get("properties") else "",
-        check=json_object,
-    )
-    answer = interview.ask(question)
-    changed = [{"name": name, "arguments": json_object(answer)}] if answer else []
-    interview.put(check, [*calls[:at], *changed, *calls[at + 1 :]])
+def _pick(interview: Interview, check: Check[Any], name: str, names: list[str]) -> None:
+    options, ticked = _options(interview, names, check), interview.texts(check)
+    question = Pick(name, check.question, options, ticked, takes_new=True, hint=_hint(interview))
+    interview.put(check, interview.ask(question) or None)
 
 
-def _one_tool(interview: Interview) -> str:
+def ask_one(interview: Interview) -> str:
     likely = _likely(interview)
-    if 0 < len(likely) <= _SHORT_LIST:
+    if interview.project.tools:
         return str(interview.ask(Select("Tool", "Which tool?", _options(interview, likely))))
     question = Text("Tool", "Which tool?", suggestion=likely[0] if likely else "", required=True)
     return str(interview.ask(question)).strip()
 
 
-def _ticked(interview: Interview, check: Check[Any], suggested: list[str]) -> list[str]:
-    """Suggestions are ticked only on a first asking, for a new behaviour case."""
-    is_settled = interview.has(check) or check.key in interview.answered
-    return interview.texts(check) if is_settled or interview.layout.tells_of_incident else suggested
-
-
-def _advice(interview: Interview) -> ToolAdvice:
-    category = interview.get(fields.CATEGORY, str)
-    advice = interview.inference.suggester.tools(prompt_of(interview.record), category)
-    return advice._replace(
-        ranked=list(dict.fromkeys([*interview.seen_tools, *advice.ranked])),
-        ranked_to_forbid=list(dict.fromkeys([*interview.seen_tools, *advice.ranked_to_forbid])),
+def advice(interview: Interview) -> ToolAdvice:
+    """The tools that the agent was seen to call come first."""
+    attempt, record = interview.attempt, interview.record
+    calls = attempt.shown.get("tool_calls", []) if attempt else []
+    seen = [*interview.seen_tools, *(call["name"] for call in calls)]
+    category = interview.get(fields.CATEGORY, str) or interview.inference.category(record)[0]
+    found = interview.inference.suggester.tools(prompt_of(record), category)
+    return found._replace(
+        ranked=list(dict.fromkeys([*seen, *found.ranked])),
+        ranked_to_forbid=list(dict.fromkeys([*interview.seen_tools, *found.ranked_to_forbid, *seen])),
     )
+
+
+def _hint(interview: Interview) -> str:
+    if interview.project.tools:
+        return ""
+    return "Type any name. To have your agent's tools listed here: evalwiz init --tools FILE"
 
 
 def _required(interview: Interview) -> list[str]:
@@ -108,12 +89,17 @@ def _required(interview: Interview) -> list[str]:
 
 
 def _likely(interview: Interview) -> list[str]:
-    return list(dict.fromkeys([*_required(interview), *_advice(interview).ranked]))
+    return list(dict.fromkeys([*_required(interview), *advice(interview).ranked]))
 
 
-def _options(interview: Interview, names: Sequence[str]) -> list[Option]:
-    details = {tool.name: tool.description for tool in interview.project.tools}
-    return [Option(name, name, details.get(name, "")) for name in names]
+def _options(
+    interview: Interview, names: Sequence[str], check: Check[Any] | None = None
+) -> list[Option]:
+    details, marks = {t.name: t.description for t in interview.project.tools}, Marks(interview)
+    return [
+        Option(name, name, details.get(name, ""), marks.short(check, [name]) if check else "")
+        for name in names
+    ]
 
 
 CALLED = Step(TOOLS_CALLED.key, TOOLS_CALLED.label, _called)

@@ -1,0 +1,118 @@
+"""Running the agent on a case that is still being written."""
+
+import shutil
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
+from threading import Event
+from typing import Any
+
+from evalwiz.agents.agent import Agent, Task
+from evalwiz.agents.command import CommandAgent
+from evalwiz.agents.own_checks import OwnChecks
+from evalwiz.agents.policy import Policy, Stop
+from evalwiz.base.jsontext import Record, digest
+from evalwiz.base.masking import Masker, mask_personal
+from evalwiz.base.problems import EvalwizError
+from evalwiz.grading.scoring import check_result
+from evalwiz.grading.stored_forms import committed_output, masked_output
+from evalwiz.model.case import Case
+from evalwiz.model.check import Check, Result, json_or_text
+from evalwiz.model.records import Output, ToolCall
+from evalwiz.model.replay import Replay
+from evalwiz.model.tool import ToolIndex, matches
+from evalwiz.store.project import Project
+from evalwiz.workflows.trial import TIMEOUT, chosen_agent
+
+
+class Attempt:
+    """One answer of the agent. Its folder is kept, for own checks that are chosen afterwards."""
+
+    def __init__(self, project: Project, case: Case, stop: Event, also_live: Sequence[str] = ()):
+        """Runs the agent. One that cannot start gives an output with an `error`, as a crash does."""
+        self._project, self._case = project, case
+        self._workdir = Path(mkdtemp(prefix="evalwiz-"))
+        weakref.finalize(self, shutil.rmtree, self._workdir, ignore_errors=True)
+        self._with_own_results: dict[str, Output] = {}
+        self.output: Output
+        """As the agent gave it: not masked."""
+        try:
+            agent = _agent(project, also_live)
+            with agent.ready(case.agent_input, stop):
+                task = Task(case.agent_input, self._workdir, case.forbidden_tools)
+                self.output = agent.answer(task, stop)
+        except EvalwizError as error:
+            self.output = {"error": str(error)}
+        masker = Masker()
+        masker(case.messages)
+        self.shown: Output = masker(self.output)
+
+    def is_of(self, case: Case) -> bool:
+        """Whether the case still gives an agent what this one was given."""
+        return replace(case, id=self._case.id).input_digest == self._case.input_digest
+
+    def result(self, check: Check[Any], value: Any) -> Result:
+        output = self.output
+        if check.key in self._project.settings.checks:
+            output = self.graded_for(replace(self._case, checks={check.key: value}))
+        return check_result(check, value, output)
+
+    def graded_for(self, case: Case) -> Output:
+        """The output, with the results of the case's own checks kept in it."""
+        wanted = digest([case.checks.get(key) for key in self._project.settings.checks])
+        if wanted not in self._with_own_results:
+            own_checks = OwnChecks(self._project, TIMEOUT)
+            graded = own_checks.grade(case, [], self.output, self._workdir, Event())
+            self._with_own_results[wanted] = graded
+        return self._with_own_results[wanted]
+
+    def captured_for(self, case: Case) -> Output:
+        """The output as a golden case keeps it, in git."""
+        output = committed_output(case, masked_output(case, self.graded_for(case), []), [])
+        output.pop("served", None)
+        return output
+
+    def results_of(self, tool: str) -> list[Record]:
+        """What the tool really gave back, masked, as entries for the case's tool results."""
+        entries, replay = [], Replay(self._case.tool_results)
+        for call in self.output.get("tool_calls", ()):
+            if matches(tool, call["name"]) and not replay.take(call):
+                if "error" in call:
+                    entries.append(entry_for(call) | {"error": mask_personal(call["error"])})
+                elif "result" in call:
+                    entries.append(entry_for(call) | {"result": mask_personal(call["result"])})
+        return entries
+
+
+def call_without_result(project: Project, case: Case, output: Output) -> ToolCall | None:
+    """The call at which the relay stopped, if a result for it would let the agent go on."""
+    if "stopped" not in output or project.settings.sandboxed:
+        return None
+    policy = Policy(case.tool_results, list(project.settings.live_tools), case.forbidden_tools)
+    tools = ToolIndex(project.tools)
+    for call in output.get("tool_calls", ()):
+        decision = policy.decide(call, tools.get(call["name"]))
+        if isinstance(decision, Stop) and not call.keys() & {"result", "error"}:
+            return decision.lacks_result
+    return None
+
+
+def entry_for(call: ToolCall) -> Record:
+    """The part of a tool result that says which call it is for."""
+    arguments = call.get("arguments")
+    if isinstance(arguments, str):
+        arguments = json_or_text(arguments)
+    if arguments and isinstance(arguments, dict):
+        return {"name": call["name"], "arguments": mask_personal(arguments)}
+    return {"name": call["name"]}
+
+
+def _agent(project: Project, also_live: Sequence[str]) -> Agent:
+    if not also_live:
+        return chosen_agent(project)
+    from evalwiz.agents.relayed import RelayedAgent  # It needs aiohttp.
+
+    live_tools = [*project.settings.live_tools, *also_live]
+    return RelayedAgent(CommandAgent.of(project, None, TIMEOUT), live_tools)
