@@ -1,6 +1,7 @@
 """A real pseudo-terminal, and the screen that a person would see in it."""
 
 import os
+import re
 import time
 
 import pexpect
@@ -9,12 +10,16 @@ import pyte
 from tests.support import EVALWIZ
 
 ENTER, DOWN, UP, SHIFT_TAB, CTRL_C = "\r", "\x1b[B", "\x1b[A", "\x1b[Z", "\x03"
+ESCAPE = "\x1b"
+_CONTROL_KEY = r"\x1b\[[A-Z]|[\x00-\x1f]|^ $"
 
 
 class Terminal:
     def __init__(self, *arguments, columns=80, rows=24, command=EVALWIZ, **env):
         self.screen = pyte.Screen(columns, rows)
         self.raw = b""
+        self.keys, self.typed = 0, ""
+        """How many control keys were pressed, and what else was typed."""
         self._stream = pyte.ByteStream(self.screen)
         self.child = pexpect.spawn(
             command[0],
@@ -40,6 +45,8 @@ class Terminal:
         return self
 
     def send(self, keys):
+        self.keys += len(re.findall(_CONTROL_KEY, keys))
+        self.typed += re.sub(_CONTROL_KEY, "", keys)
         self.child.send(keys.encode())
         return self
 

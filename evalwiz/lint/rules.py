@@ -30,7 +30,9 @@ RULES = [
     Rule("unknown-tool", faults.unknown_tools, ("add", "lint")),
     Rule("unknown-tool", faults.unusable_results, ("add", "lint")),
     Rule("unknown-tool", faults.likely_typos, ("add",)),
-    Rule("tool-arguments", faults.rejected_arguments, ("add", "preview", "lint"), only_warns_in="add"),
+    Rule(
+        "tool-arguments", faults.rejected_arguments, ("add", "preview", "lint"), only_warns_in="add"
+    ),
     Rule("prose-match not-caught replayed-failure", lambda case, _: doubts(case), ("add",)),
     Rule("team-schema", faults.team_schema_faults, ("add",)),
     Rule("vague-rubric", advice.vague_rubric, ("preview", "lint")),

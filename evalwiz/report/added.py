@@ -92,7 +92,7 @@ def _show_golden(result: Added, report: GateReport, has_agent: bool) -> None:
         _show_today(result.graded)
     elif is_brief and result.new:
         say("The gate lets a known failure through, and guards the fix once you accept it.", hang=2)
-        _show_next(result, has_agent, "fix the agent, then ")
+        _show_next(result, has_agent, "fix the agent, then")
 
 
 def _show_today(graded: Graded) -> None:
@@ -100,7 +100,7 @@ def _show_today(graded: Graded) -> None:
     if graded.status == "fail":
         still = "still " if graded.case.layout.tells_of_incident else ""
         say((f"Today's agent {still}fails it: ", "yellow"), reason, hang=2)
-        say(("Next: ", "bold"), "fix the agent, then ", (command, "cyan"), hang=2)
+        _say_next(command, "fix the agent, then")
     elif graded.status in ("pass", "partial"):
         say(("Today's agent passes its checks.", "green"), hang=2)
         say(("Next: ", "bold"), ("evalwiz accept", "cyan"), " keeps it that way", hang=2)
@@ -124,7 +124,16 @@ def _show_next(result: Added, has_agent: bool, first: str = "") -> None:
     command = f"evalwiz run {result.added[0]}" if len(result.new) == 1 else "evalwiz run"
     if not has_agent:
         command = 'evalwiz run --agent "YOUR AGENT\'S COMMAND"'
-    say(("Next: ", "bold"), first, (command, "cyan"), hang=2)
+    _say_next(command, first)
+
+
+def _say_next(command: str, first: str) -> None:
+    """After other words the command gets a line of its own, where it is less likely to wrap."""
+    if first:
+        say(("Next: ", "bold"), first)
+        say((command, "cyan"), indent=2, hang=2)
+    else:
+        say(("Next: ", "bold"), (command, "cyan"), hang=2)
 
 
 def _show_case(validated: Validated, dry_run: bool, previewed: bool) -> None:

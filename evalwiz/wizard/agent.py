@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Event
 from typing import TYPE_CHECKING
 
-from evalwiz.base.jsontext import Record
+from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import mask_personal
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import excerpt, listed
@@ -132,7 +132,8 @@ def _ask_verdict(interview: Interview) -> str:
         message, options = "Your agent did this.", [Option("skip", "Go on"), _AGAIN]
     lines = output_lines(output, is_whole=True)
     if "seconds" in output:
-        lines.append(labelled("Took", (f"{output['seconds']:.1f} s", "dim")))
+        lines.append(labelled("Took", (f"{output['seconds']:.2f} s", "dim")))
+    lines += [labelled("", (note, "dim")) for note in interview.last_attempt.notes]
     question = Select("Verdict", message, options, is_final=True, body=lambda width: lines)
     return str(interview.ask(question, prompt_lines(interview)))
 
@@ -142,9 +143,11 @@ def _take_verdict(interview: Interview, verdict: str) -> None:
     from evalwiz.workflows.unsaved import case_so_far
     from evalwiz.workflows.verdict import as_golden
 
-    if interview.offered and not (interview.is_right and verdict == "yes"):
-        forget_suggestions(interview)
     attempt, interview.is_right = interview.last_attempt, verdict == "yes"
+    basis = _what_it_did(attempt) if attempt and interview.is_right else ""
+    if interview.offered and basis != interview.basis:
+        forget_suggestions(interview)
+    interview.basis = basis
     if verdict != _BUG.value or attempt is None:
         return
     forget_suggestions(interview)
@@ -156,6 +159,10 @@ def _take_verdict(interview: Interview, verdict: str) -> None:
     interview.before_bug, interview.record = interview.record, golden
     interview.layout, interview.complete = interview.project.golden, with_output
     interview.answered |= {field.name for field in (*_TOLD, fields.FAILURE_MODE)}
+
+
+def _what_it_did(attempt: Attempt) -> str:
+    return digest(attempt.shown.get("text"), attempt.shown.get("tool_calls"))
 
 
 def _undo_bug(interview: Interview) -> None:
@@ -195,7 +202,9 @@ def fill_missing_result(interview: Interview) -> None:
     if case is None or not (interview.project.settings.relay and _has_agent(interview)):
         return
     with suppress(Back, EvalwizError):  # A damaged output is no bar to an edit.
-        call = call_without_result(interview.project, case, Outputs(interview.project).of(case) or {})
+        call = call_without_result(
+            interview.project, case, Outputs(interview.project).of(case) or {}
+        )
         if call and _settle(interview, call):
             _run_on_request(interview)
 

@@ -104,7 +104,11 @@ class _Form:
         attempt = self._interview.attempt
         for call in attempt.shown.get("tool_calls", ()) if attempt else ():
             arguments = call.get("arguments")
-            if matches(self._name, call["name"]) and isinstance(arguments, dict) and name in arguments:
+            if (
+                matches(self._name, call["name"])
+                and isinstance(arguments, dict)
+                and name in arguments
+            ):
                 return f"Your agent gave {excerpt(compact(arguments[name]), 60)}."
         return ""
 

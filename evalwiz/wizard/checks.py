@@ -6,10 +6,10 @@ from typing import Any
 from evalwiz.base.paths import get
 from evalwiz.model.check import CALLS, Check
 from evalwiz.wizard import arguments, tools
-from evalwiz.wizard.marks import Marks
 from evalwiz.wizard.asking import ask_each
 from evalwiz.wizard.interview import Interview, Step
-from evalwiz.wizard.questions import Option, Pick, Text
+from evalwiz.wizard.marks import Marks
+from evalwiz.wizard.questions import Text
 
 _LIST_HINT = "One at a time; Enter on an empty line ends the list"
 _SPEAKERS = {"user": "the user", "assistant": "the agent"}
@@ -55,7 +55,9 @@ def _question(check: Check[Any], interview: Interview, default: str, hint: str =
 
 
 def _ask_items(check: Check[Any], interview: Interview) -> None:
-    typed = ask_each(interview.ask, [], lambda _, text: _question(check, interview, text, _LIST_HINT))
+    typed = ask_each(
+        interview.ask, [], lambda _, text: _question(check, interview, text, _LIST_HINT)
+    )
     interview.put(check, interview.get(check, list) + [check.shape.read(t) for t in typed if t])
 
 

@@ -20,6 +20,8 @@ class Draft:
     kind: Kind = "behaviour"
     record: Record = field(default_factory=dict)
     answered: list[str] = field(default_factory=list)
+    offered: list[str] = field(default_factory=list)
+    basis: str = ""
 
     @classmethod
     def new(cls, project: Project) -> "Draft":
@@ -41,6 +43,8 @@ class Draft:
             "kind": interview.layout.kind,
             "record": record if interview.options.allow_secrets else mask(record),
             "answered": sorted(interview.answered),
+            "offered": mask(sorted(interview.offered)),
+            "basis": interview.basis,
         }
         with suppress(EvalwizError, OSError, ValueError):
             writing.private_folder(interview.project)

@@ -22,7 +22,7 @@ from evalwiz.wizard import agent, checks, filing, own_fields, tool_results, tool
 from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.marks import Marks
 from evalwiz.wizard.questions import Back, Line, Option, Pick
-from evalwiz.wizard.summary import summary, warning_line
+from evalwiz.wizard.summary import labelled, summary, warning_line
 from evalwiz.workflows import offering
 from evalwiz.workflows.unsaved import items_in, key_of, put_items
 
@@ -58,6 +58,8 @@ class _Sheet:
         self._interview, self._marks = interview, Marks(interview)
         self._items: dict[str, Proposal] = {}
         self._offers = _offers(interview)
+        interview.offered.update(key_of(offer.proposal) for offer in self._offers)
+        interview.put(fields.CHECKS, interview.get(fields.CHECKS, dict))
         filing.fill_in(interview)
         if _SUGGESTED not in interview.answered and not interview.replacing:
             self._take_suggestions()
@@ -71,7 +73,7 @@ class _Sheet:
         offered = [offer.proposal for offer in self._offers]
         listed = {key_of(item): item for item in [*offered, *ticked]}
         options = [self._row(item) for item in listed.values()]
-        options += [self._action(step) for step in actions.values()]
+        options += [Option(step.name, step.label, is_action=True) for step in actions.values()]
         options += [
             Option(step.name, step.label, is_action=True, is_hidden=True)
             for step in others.values()
@@ -103,7 +105,10 @@ class _Sheet:
         items = items_in(interview.record, interview.layout)
         is_settled = interview.layout.tells_of_incident and (items or interview.offered_checks)
         checked = interview.get(fields.CHECKS, dict)
-        named = {*interview.layout.registry.named_tools(checked), *interview.texts(TOOLS_NOT_CALLED)}
+        named = {
+            *interview.layout.registry.named_tools(checked),
+            *interview.texts(TOOLS_NOT_CALLED),
+        }
         for offer in () if is_settled else self._offers:
             check = offer.proposal.check
             about = check.tools_in({check.key: offer.proposal.value})
@@ -117,7 +122,6 @@ class _Sheet:
         interview = self._interview
         items = [self._items[value] for value in values if value in self._items]
         put_items(interview.record, interview.layout, items)
-        interview.offered.update(key_of(offer.proposal) for offer in self._offers)
         rubrics = [v.removeprefix(_AS_RUBRIC) for v in values if v.startswith(_AS_RUBRIC)]
         if rubrics:
             rubric = " ".join([interview.get(fields.RUBRIC, str), *rubrics]).strip()
@@ -129,15 +133,13 @@ class _Sheet:
         found: list[Problem] = []
         for rule in (faults.contradictions, faults.unknown_tools, advice.vague_rubric):
             found += rule(interview.case, _context(interview))
+        if RUBRIC.applies(interview) and (rubric := interview.get(fields.RUBRIC, str)):
+            lines.append(labelled("Rubric", excerpt(rubric, 300)))
         return [*lines, filing.line(interview), *(warning_line(p.message) for p in found[:2])]
 
     def _row(self, item: Proposal) -> Option:
         self._items[key_of(item)] = item
         return Option(key_of(item), _label(item), mark=self._marks.short(item.check, item.value))
-
-    def _action(self, step: Step) -> Option:
-        rubric = self._interview.get(fields.RUBRIC, str) if step is RUBRIC else ""
-        return Option(step.name, step.label, excerpt(rubric, 200), is_action=True)
 
     def _about_every_tool(self) -> Iterator[Proposal]:
         for name in tools.advice(self._interview).ranked:
@@ -203,17 +205,19 @@ def _rubric(interview: Interview) -> None:
 def _more(interview: Interview) -> None:
     steps = [*checks.other_checks(interview), checks.EARLIER_TURNS, tool_results.ADD]
     steps += [own_fields.COPY, filing.NOTES, agent.RUN]
-    menu(interview, "More", "What else?", steps, hidden=checks.seldom_of_use(interview))
+    menu(
+        interview, "More", "What do you want to add?", steps, hidden=checks.seldom_of_use(interview)
+    )
 
 
 def _actions(interview: Interview) -> list[Step]:
     is_stale = interview.last_attempt is not None and interview.attempt is None
     return [
-        tools.CALLED,
-        tools.NOT_CALLED,
-        checks.step_for(TOOL_ARGS),
+        replace(tools.CALLED, label="Tools to call"),
+        replace(tools.NOT_CALLED, label="Tools to forbid"),
+        replace(checks.step_for(TOOL_ARGS), label="Arguments"),
+        Step("more", "Other checks", _more),
         RUBRIC,
-        Step("more", "Another check, earlier turns or notes", _more),
         filing.change(interview),
         *([agent.RUN] if is_stale else []),
     ]

@@ -38,9 +38,9 @@ def fill_in(interview: Interview) -> None:
 
 
 def change(interview: Interview) -> Step:
-    label, steps = "Change category, difficulty, source or tags", OF_BEHAVIOUR
+    label, steps = "Category, difficulty, source, tags", OF_BEHAVIOUR
     if interview.layout.tells_of_incident:
-        label, steps = "Change failure mode, title, date or labels", OF_GOLDEN
+        label, steps = "Failure mode, title, date, labels", OF_GOLDEN
     return Step("filing", label, lambda i: menu(i, "Filing", "Change what?", steps))
 
 
@@ -48,7 +48,7 @@ def _failure_mode(interview: Interview) -> tuple[str, str]:
     account = f"{interview.get(fields.OBSERVED, str)}\n{interview.get(fields.RUBRIC, str)}"
     mode, why = incidents.failure_mode(account)
     is_theirs = interview.before_bug is None and not interview.is_from_trace
-    return mode, why if is_theirs else why.replace("you wrote", "from")
+    return mode, why if is_theirs or "you wrote" not in why else "from what happened"
 
 
 def _difficulty(interview: Interview) -> str:
@@ -129,7 +129,7 @@ CATEGORY = Step(fields.CATEGORY.name, "Category", _ask_category)
 FAILURE_MODE = Step(fields.FAILURE_MODE.name, "Failure mode", _ask_failure_mode)
 DATE = Step(fields.CREATED_AT.name, "Date", _ask_date)
 NOTES = Step(fields.NOTES.name, "Notes", _ask_notes)
-OF_BEHAVIOUR = (
+OF_BEHAVIOUR: tuple[Step, ...] = (
     CATEGORY,
     Step(fields.DIFFICULTY.name, "Difficulty", _ask_difficulty),
     Step(fields.SOURCE.name, "Source", _ask_source),
@@ -141,7 +141,7 @@ OF_BEHAVIOUR = (
         lambda i: not i.replacing and len(i.project.case_files()) > 1,
     ),
 )
-OF_GOLDEN = (
+OF_GOLDEN: tuple[Step, ...] = (
     FAILURE_MODE,
     Step(fields.TITLE.name, "Title", _ask_title),
     DATE,

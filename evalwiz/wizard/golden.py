@@ -2,23 +2,19 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from evalwiz.base import times
 from evalwiz.base.jsontext import MAX_RECORD_BYTES, compact
 from evalwiz.base.masking import is_masked
 from evalwiz.base.problems import EvalwizError
 from evalwiz.checks.answer import OUTPUT_CONTAINS_ANY
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_SUCCEED
 from evalwiz.model import fields
-from evalwiz.model.validation import read_output
 from evalwiz.store.project import read_text
-from evalwiz.suggest import incidents
-from evalwiz.wizard import checks, tool_results, tools
-from evalwiz.wizard.interview import Interview, Step, menu
-from evalwiz.wizard.questions import Option, Pick, Text
+from evalwiz.wizard import tool_results
+from evalwiz.wizard.interview import Interview, Step
+from evalwiz.wizard.questions import Text
 
 _FILE_NAME = r"(?!\w+://)\S+\.(txt|jsonl?|log|md|out)"
 

@@ -46,6 +46,8 @@ class Interview:
     progress: str = ""
     offered: set[str] = field(default_factory=set)
     """The keys of the checks that were suggested, and go when what they were drawn from does."""
+    basis: str = ""
+    """The digest of the right answer that they were drawn from, if there was one."""
 
     is_from_trace: bool = False
     offered_checks: Sequence[Record] = ()

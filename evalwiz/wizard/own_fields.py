@@ -14,7 +14,11 @@ _MOST_SOURCES = 4
 
 
 def _copy(interview: Interview) -> None:
-    layout, stored, usual = interview.layout, interview.stored.of(interview.layout), _usual(interview)
+    layout, stored, usual = (
+        interview.layout,
+        interview.stored.of(interview.layout),
+        _usual(interview),
+    )
     nearest = []
     if not layout.tells_of_incident:
         nearest = interview.inference.suggester.nearest(prompt_of(interview.record), 10)
@@ -30,7 +34,9 @@ def _copy(interview: Interview) -> None:
     if usual:
         newest = min(len(stored), starting_fields.NEWEST)
         which = "your" if newest == len(stored) else "the newest"
-        message = f"{min(usual.values())} of {which} {counted(newest, 'case')} have {names}. {message}"
+        message = (
+            f"{min(usual.values())} of {which} {counted(newest, 'case')} have {names}. {message}"
+        )
     hint = "The nearest comes first. Edit as JSON, in the preview, changes the copy."
     chosen = interview.ask(Select("Own fields", message, [*options, _NONE], hint=hint))
     for path in paths:

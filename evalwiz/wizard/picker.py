@@ -20,6 +20,7 @@ class Picker:
         if isinstance(question, Pick):
             self.ticked = list(question.ticked)
             self.options += [Option(value, value) for value in self.ticked if value not in values]
+            self.options.sort(key=lambda option: option.is_action)
             self.options.insert(0, Option(DONE, question.done, is_action=True))
         self.rows = self._listed()
         if isinstance(question, Select):

@@ -1,28 +1,27 @@
 """The preview: what would be saved, what is wrong with it, and what to do next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from evalwiz.base.jsontext import Record
 from evalwiz.base.masking import mask
 from evalwiz.base.problems import errors
 from evalwiz.base.spelling import nearest
 from evalwiz.base.text import listed
 from evalwiz.grading.proof import catches
-from evalwiz.lint.duplicates import duplicates
 from evalwiz.lint.rules import findings
 from evalwiz.model.case import Case
-from evalwiz.model.layout import prompt_of
-from evalwiz.model.validation import read_case
 from evalwiz.report.json_view import json_lines
 from evalwiz.store.project import short_path
 from evalwiz.wizard import editor
-from evalwiz.wizard.interview import Interview, Step, conduct, menu, progress
+from evalwiz.wizard.interview import Interview, conduct, menu, progress
 from evalwiz.wizard.questions import Back, Line, Option, Select
 from evalwiz.wizard.steps import EDITABLE, EXPECTED, STEPS
 from evalwiz.wizard.summary import labelled, prompt_lines, warning_line
-from evalwiz.workflows.unsaved import repeats
 from evalwiz.workflows.add.validator import Validated, Validator
+from evalwiz.workflows.unsaved import repeats
 
 SAVE = Option("save", "Save")
 SAVE_AND_ADD = Option("another", "Save, add another")
@@ -49,7 +48,9 @@ def preview(interview: Interview, *, offer_another: bool = False) -> str:
         urge_check = _ADD_CHECK in options and _ADD_CHECK.value not in interview.answered
         interview.progress = "" if interview.replacing else progress(interview, STEPS, len(STEPS))
         try:
-            choice = _ask(interview, validated, options, _ADD_CHECK.value if urge_check and saving else None)
+            choice = _ask(
+                interview, validated, options, _ADD_CHECK.value if urge_check and saving else None
+            )
         except Back:
             conduct(interview, STEPS, from_last=True)
             continue
@@ -58,6 +59,8 @@ def preview(interview: Interview, *, offer_another: bool = False) -> str:
         with suppress(Back):
             _mend(choice, interview, validated)
         interview.on_answer(interview)
+        if not interview.replacing:
+            conduct(interview, STEPS)  # A new run of the agent can open questions again.
 
 
 def _checked(interview: Interview, validator: Validator) -> Validated:
@@ -137,10 +140,18 @@ def _ask(
         options,
         default,
         is_final=True,
-        body=lambda width: [Line(parts, at, 2) for at, parts in json_lines(record, width)],
+        body=partial(_json, record),
         notes=list(_notes(validated)),
     )
     return str(interview.ask(question, lines))
+
+
+def _json(record: Record, width: int) -> list[Line]:
+    lines = []
+    for indent, parts in json_lines(record, width):
+        is_expected = indent == 2 and parts[0][0] == '"expected"'
+        lines.append(Line(parts, indent, hang=2, is_focus=is_expected))
+    return lines
 
 
 def _notes(validated: Validated) -> Iterator[Line]:

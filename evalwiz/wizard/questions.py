@@ -21,6 +21,8 @@ class Line:
     hang: int = 0
     """How much further its later rows are indented."""
     most_rows: int = 1000
+    is_focus: bool = False
+    """A body too long for the screen opens at this line."""
 
 
 @dataclass(frozen=True)

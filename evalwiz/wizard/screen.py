@@ -35,24 +35,42 @@ class Screen:
         spinner = _SPINNER[int(seconds * 10) % len(_SPINNER)]
         parts: list[Part] = [(f"{spinner} ", "cyan"), question.message]
         parts.append((f" {seconds:.0f} s" if seconds >= 1 else "", "dim"))
-        rows = [*wrapped([Line(parts, hang=2)], self.width), [], *self._keys(["s skip", "esc back"])]
+        rows = [
+            *wrapped([Line(parts, hang=2)], self.width),
+            [],
+            *self._keys(["s skip", "esc back"]),
+        ]
         return self._frame(question, self.height - len(rows)) + rows
 
     def listing(self, picker: Picker) -> list[Row]:
         question = picker.question
         above = self._asking(question.message, question.hint)
         if picker.typed:
-            above += wrapped([Line([("› ", "cyan"), picker.typed, ("▏", "cyan")], 2, 2)], self.width)
-        below = [self._status(picker), *self._keys(_keys_of(picker))]
-        room = self.height - len(above) - len(below)
-        frame = self._frame(question, room - min(len(picker.rows), _LEAST_ROWS))
+            above += wrapped(
+                [Line([("› ", "cyan"), picker.typed, ("▏", "cyan")], 2, 2)], self.width
+            )
+        buttons = self._actions(picker)
+        listed = len(picker.rows) - len(buttons)
+        below = [[("  ", ""), *row] for row in flowed(buttons, self.width - 2, "  ")]
+        below += self._keys(_keys_of(picker))
+        room = self.height - len(above) - len(below) - 1
+        frame = self._frame(question, room - min(listed, _LEAST_ROWS))
         count = max(min(room - len(frame), _MOST_ROWS), 1)
-        first = max(0, min(picker.pointer - count // 2, len(picker.rows) - count))
-        window = range(first, min(len(picker.rows), first + count))
-        if len(window) < len(picker.rows):
-            more = _more(first, len(picker.rows) - window.stop)
-            below[0] = clipped([*row_of((f"  {more}", "dim")), *below[0]], self.width)
-        return [*frame, *above, *self._options(picker, window), *below]
+        first = max(0, min(picker.pointer - count // 2, listed - count))
+        window = range(first, min(listed, first + count))
+        status = self._status(picker, _more(first, listed - window.stop))
+        return [*frame, *above, *self._options(picker, window), status, *below]
+
+    def _actions(self, picker: Picker) -> list[Row]:
+        """They end the list, and stay in view however it is scrolled."""
+        buttons = []
+        for at, option in enumerate(() if picker.typed else picker.rows):
+            if option.is_action and option.value != DONE:
+                if at == picker.pointer:
+                    buttons.append(row_of((f"❯ {option.label}", "cyan bold")))
+                else:
+                    buttons.append(row_of(("+ ", "cyan"), option.label))
+        return buttons
 
     def reading(self, picker: Picker, body: list[Row], scroll: int) -> tuple[list[Row], int]:
         """A body with the options in a row beneath. Also gives how far it really is scrolled."""
@@ -115,7 +133,7 @@ class Screen:
         column = longest + 6
         return column if self.width - column >= _LEAST_DETAIL else 0
 
-    def _status(self, picker: Picker) -> Row:
+    def _status(self, picker: Picker, more: str) -> Row:
         question, option = picker.question, picker.current
         status = ""
         if option is None:
@@ -124,7 +142,7 @@ class Screen:
             status = _one_line(option.detail)
         elif isinstance(question, Pick) and question.takes_new and picker.ticked:
             status = f"ticked: {labels(picker.options, picker.ticked)}"
-        return clipped(row_of((f"  {status}", "dim")), self.width)
+        return clipped(row_of(("  " + " · ".join(filter(None, [more, status])), "dim")), self.width)
 
 
 def labels(options: list[Option], values: list[str]) -> str:
@@ -147,7 +165,9 @@ def _bullet(picker: Picker, at: int) -> Part:
 
 
 def _more(above: int, below: int) -> str:
-    counts = [f"{arrow} {count:,} more" for arrow, count in (("↑", above), ("↓", below)) if count > 0]
+    counts = [
+        f"{arrow} {count:,} more" for arrow, count in (("↑", above), ("↓", below)) if count > 0
+    ]
     return "  ".join(counts)
 
 

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from evalwiz.workflows.edit import Located
 
 
-
 class Cancelled(KeyboardInterrupt):
     """The person chose Cancel."""
 
@@ -137,7 +136,8 @@ def _offer_draft(interview: Interview) -> Draft | None:
         return None
     interview.layout, interview.record = interview.project.layout(draft.kind), draft.record
     interview.answered = set(draft.answered) - {agent.TRY.name}  # A draft holds no attempt.
-    interview.given = frozenset()
+    interview.given, interview.offered = frozenset(), set(draft.offered)
+    interview.basis = draft.basis
     return draft
 
 

@@ -27,7 +27,8 @@ from evalwiz.wizard.screen import Screen, labels
 
 _STYLES = {"": "", "bold": "bold", "dim": "ansibrightblack"}
 _TEXT_STYLE = questionary.Style.from_dict({"question": "ansicyan", "answer": "ansidefault nobold"})
-_MOVES = {"up": -1, "down": 1, "c-p": -1, "c-n": 1, "tab": 1, "pageup": -8, "pagedown": 8}
+_MOVES = {"up": -1, "down": 1, "c-p": -1, "c-n": 1, "pageup": -8, "pagedown": 8}
+_SIDEWAYS = {"left": -1, "right": 1, "tab": 1}
 _WIDEST = 100
 _ESCAPE_SECONDS = 0.04
 """How long Esc waits for the rest of a sequence, such as Alt+Enter."""
@@ -105,7 +106,7 @@ class Terminal:
         if isinstance(question, Select) and question.body:
             app = self._application(self._reading(question, picker, keys), keys)
         else:
-            for key, step in _MOVES.items():
+            for key, step in (_MOVES | _SIDEWAYS).items():
                 keys.add(key)(lambda _, step=step: picker.move(step))
             app = self._application(lambda: self._screen.listing(picker), keys)
         if isinstance(question, Select) and question.is_final:
@@ -117,7 +118,9 @@ class Terminal:
         self, question: Select, picker: Picker, keys: KeyBindings
     ) -> Callable[[], list[Row]]:
         """Up and down scroll the body. If all of it is in view, they move between the options."""
-        scroll = 0
+        lines = question.body(self._screen.width) if question.body else ()
+        focus = next((at for at, line in enumerate(lines) if line.is_focus), 0)
+        scroll = len(wrapped(lines[:focus], self._screen.width))
 
         @cache
         def body(width: int) -> list[Row]:
@@ -128,13 +131,13 @@ class Terminal:
 
         def up_or_down(step: int) -> None:
             nonlocal scroll
-            _, scroll = scrolled(scroll + step)
+            _, scroll = scrolled(scrolled(scroll)[1] + step)
             if scrolled(1)[1] == 0:
                 picker.move(1 if step > 0 else -1)
 
         for key, step in _MOVES.items():
             keys.add(key)(lambda _, step=step: up_or_down(step))
-        for key, step in (("left", -1), ("right", 1), ("tab", 1)):
+        for key, step in _SIDEWAYS.items():
             keys.add(key)(lambda _, step=step: picker.move(step))
         return lambda: scrolled(scroll)[0]
 

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from evalwiz.base.jsontext import compact
-from evalwiz.base.paths import get
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.model import fields
-from evalwiz.model.check import Check, json_object
+from evalwiz.model.check import Check
 from evalwiz.model.layout import prompt_of
 from evalwiz.model.tool import ANY_TOOL
 from evalwiz.suggest.advice import ToolAdvice
@@ -74,7 +72,9 @@ def advice(interview: Interview) -> ToolAdvice:
     found = interview.inference.suggester.tools(prompt_of(record), category)
     return found._replace(
         ranked=list(dict.fromkeys([*seen, *found.ranked])),
-        ranked_to_forbid=list(dict.fromkeys([*interview.seen_tools, *found.ranked_to_forbid, *seen])),
+        ranked_to_forbid=list(
+            dict.fromkeys([*interview.seen_tools, *found.ranked_to_forbid, *seen])
+        ),
     )
 
 

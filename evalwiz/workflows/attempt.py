@@ -31,15 +31,17 @@ class Attempt:
     """One answer of the agent. Its folder is kept, for own checks that are chosen afterwards."""
 
     def __init__(self, project: Project, case: Case, stop: Event, also_live: Sequence[str] = ()):
-        """Runs the agent. One that cannot start gives an output with an `error`, as a crash does."""
+        """Runs the agent. If it cannot start, the output has an `error`, as after a crash."""
         self._project, self._case = project, case
         self._workdir = Path(mkdtemp(prefix="evalwiz-"))
         weakref.finalize(self, shutil.rmtree, self._workdir, ignore_errors=True)
         self._with_own_results: dict[str, Output] = {}
+        self.notes: list[str] = []
         self.output: Output
         """As the agent gave it: not masked."""
         try:
             agent = _agent(project, also_live)
+            self.notes = agent.notes
             with agent.ready(case.agent_input, stop):
                 task = Task(case.agent_input, self._workdir, case.forbidden_tools)
                 self.output = agent.answer(task, stop)

@@ -23,7 +23,9 @@ def case_so_far(record: Record, layout: Layout, checks: Record | None = None) ->
     if checks is None:
         checks = _checks_in(record, layout)
     case_id, messages = str(record.get("id", "new-case")), layout.messages(record)
-    return Case(case_id, layout, messages, checks, rubric if isinstance(rubric, str) else None, record)
+    return Case(
+        case_id, layout, messages, checks, rubric if isinstance(rubric, str) else None, record
+    )
 
 
 def repeats(case: Case, stored: Stored) -> list[Problem]:
@@ -48,7 +50,7 @@ def key_of(item: Proposal) -> str:
 
 
 def items_in(record: Record, layout: Layout) -> list[Proposal]:
-    """The record's checks. A tool's only expected call is taken apart, an item for each argument."""
+    """The record's checks. A tool's only expected call gives an item for each argument."""
     several, found = _called_repeatedly(record, layout), []
     for item in items_of(_checks_in(record, layout), layout.registry):
         arguments = item.item["arguments"] if item.check is TOOL_ARGS else None

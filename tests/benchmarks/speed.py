@@ -185,15 +185,7 @@ def interview():
         "import questionary; questionary.select('Which?', ['a', 'b']).ask()",
     ]
     add = [EVALWIZ, "add", "What's my checking balance?", "--contains", "EUR", "--dry-run", "--dir"]
-    questions = [
-        "case test",
-        "should be called",
-        "must NOT",
-        "correct response",
-        "Anything else",
-        "Looks right",
-        "Save this",
-    ]
+    questions = ["case test", "the agent do", "Save this"]
     table("wait", "evalwiz", "beside", "ratio", "target")
     ours, floor = medians(
         15, lambda: once([EVALWIZ, "--help"]), lambda: once([sys.executable, "-c", "import click"])

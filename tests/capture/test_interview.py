@@ -6,7 +6,7 @@ from tests.support import case
 
 
 def test_the_conversation_shows_arguments_and_results_and_the_title_gives_the_id(ws, person):
-    person.says(Title="Expired card called refunded")
+    person.says(Expected="filing", Filing="title", Title="Expired card called refunded")
     ran = ws("trace", trace(ws, gave("find", "2 mugs", order=7), tool(error="card expired")))
     assert 'find {"order":7} → 2 mugs' in ran.err
     [record] = ws.records("golden.jsonl")
@@ -25,7 +25,7 @@ def test_the_suggestions_follow_when_the_error_is_unticked(ws, person):
 
 
 def test_a_behaviour_case_shows_its_results_too(ws, person):
-    person.says(Rubric="Says that the card expired.")
+    person.says(Expected="rubric", Rubric="Says that the card expired.")
     ws("trace", trace(ws, tool(error="card expired")), "--as-case")
     assert person.was_asked("Tool results")
     assert ws.records()[0]["input"]["tool_results"][0]["error"] == "card expired"
@@ -55,5 +55,5 @@ def test_a_result_can_be_written_by_hand(ws, person):
 )
 def test_a_claim_is_forbidden_only_if_its_denial_would_lack_it(ws, person, answer, offered):
     ws("trace", trace(ws, tool(error="card expired", order=1042), answer=answer))
-    labels = [option.label for option in person.was_asked("Checks")[0].options]
+    labels = person.saw("Expected")
     assert any("must not contain" in label for label in labels) is offered

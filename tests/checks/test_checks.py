@@ -231,9 +231,9 @@ def test_flags_give_every_check_and_each_export_carries_it_or_says_so(ws):
 
 def test_the_interview_asks_for_every_check(ws, person):
     person.says(
-        Anything_else=tuple(EVERY),
+        Expected=tuple(EVERY),
         Tool="refund",
-        Arguments='{"id": {"$regex": "^7"}}',
+        Argument='id={"$regex": "^7"}',
         Tools_that_must_come_in_order=["find", "refund"],
         Texts_of_which_any_one_will_do=("sent", "on its way"),
         Numbers_the_answer_must_state=("1299.5", "3.14 ± 0.01"),

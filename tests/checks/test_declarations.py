@@ -50,7 +50,9 @@ def by_import(ws, request, tool):
 def by_interview(ws, request, tool):
     ending = "save" if tool == "validate" else "cancel"
     person = request.getfixturevalue("person")
-    person.says(Calls=[], Anything_else=TOY.key, Last_tool=[tool], Preview=ending)
+    person.says(
+        Expected=("tools_called", "more"), Calls=[], More=TOY.key, Last_tool=[tool], Preview=ending
+    )
     return ws("add", "Check my books")
 
 

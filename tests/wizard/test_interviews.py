@@ -28,9 +28,12 @@ def editor(monkeypatch, *replacements):
 def test_the_interview_gives_the_line_that_flags_give(ws, person):
     for folder in ("evals", "other"):
         ws("init", "--example", "--dir", folder)
-    person.says(Rubric="Reports the balance.", Must_not_call=["bash"])
+    person.says(
+        Running=(None,),
+        Expected=("rubric", ["must call query", "must not call bash"]),
+        Rubric="Reports the balance.",
+    )
     assert ws("add", PROMPT).code == 0
-    assert len(person.asked) == 7
     ws(
         "add",
         PROMPT,
@@ -50,38 +53,34 @@ def test_the_interview_gives_the_line_that_flags_give(ws, person):
 
 def test_flags_answer_questions_ahead(ws, person):
     ws("add", PROMPT, "--category", "reasoning", "--tool", "query", "--rubric", "Reports it.")
-    assert [q.name for q in person.asked] == [
-        "Must not call",
-        "Anything else",
-        "Details",
-        "Preview",
-    ]
+    assert [question.name for question in person.asked] == ["Expected", "Preview"]
 
 
 def test_no_tool_at_all_skips_the_forbidden_tools(ws, person):
-    person.says(Prompt="Thanks", Calls=["*"])
+    person.says(Prompt="Thanks", Expected="tools_called", Calls=["*"])
     ws("add")
     assert ws.records()[0]["expected"] == {"tools_not_called": ["*"]}
-    assert not person.was_asked("Must not call")
+    assert "Tools to forbid" not in person.saw("Expected")
 
 
 def test_going_back_keeps_answers_and_reaches_the_prompt(ws, person):
     person.says(
-        Category=(Back, "refusal"),
+        Category=(Back, "refusal", "refusal"),
         Prompt="Reworded",
         Rubric=("Declines.",),
-        Anything_else=(Back,),
+        Expected=("rubric", Back, "rubric"),
         Preview=(Back, "save"),
     )
     ws("add", PROMPT)
     assert person.was_asked("Prompt")[0].default == PROMPT
     assert person.was_asked("Rubric")[1].default == "Declines."
-    assert len(person.was_asked("Details")) == 2
+    assert len(person.was_asked("Expected")) == 5
     assert ws.records()[0]["id"].startswith("refusal-reworded")
 
 
-def test_anything_else_leads_to_every_other_check(ws, person):
+def test_the_one_screen_leads_to_every_other_check(ws, person):
     steps = (
+        "tools_called",
         "output_contains",
         "output_not_contains",
         "tool_args",
@@ -89,15 +88,15 @@ def test_anything_else_leads_to_every_other_check(ws, person):
         "max_tool_calls",
         "json_schema",
         "ci_signals",
-        "turns",
-        "notes",
+        *("more", "more", "filing", "filing"),
     )
     person.says(
         Calls=["add"],
-        Anything_else=steps,
+        Expected=steps,
+        More=("turns", "notes"),
         Text_the_answer_must_contain=("1,000", "EUR"),
         Text_it_must_not_contain="rm ",
-        Arguments='{"amount": 20}',
+        Argument="amount=20",
         Tools_that_must_succeed=["add"],
         A_cap_on_tool_calls="2",
         A_JSON_Schema_for_the_answer='{"type": "object"}',
@@ -105,7 +104,7 @@ def test_anything_else_leads_to_every_other_check(ws, person):
         Turn_1="I paid",
         Turn_2="How much?",
         Notes="From support",
-        Details=("tags", "difficulty"),
+        Filing=("tags", "difficulty"),
         Tags="a b, c",
         Difficulty="hard",
     )
@@ -128,7 +127,7 @@ def test_anything_else_leads_to_every_other_check(ws, person):
 
 
 def test_a_case_with_no_expectation_cannot_be_saved_until_it_has_one(ws, person):
-    person.says(Preview=("field", "save"), Edit="rubric", Rubric=("", "Greets back."))
+    person.says(Preview=("check", "save"), Expected=([], "rubric"), Rubric="Greets back.")
     ran = ws("add", "Hi")
     assert "cannot fail" in ran.err
     assert "save" not in [option.value for option in person.was_asked("Preview")[0].options]
@@ -137,7 +136,7 @@ def test_a_case_with_no_expectation_cannot_be_saved_until_it_has_one(ws, person)
 
 def test_the_preview_advises_without_blocking(ws, person):
     ws.write("cases.jsonl", [case("old", "What is my checking balance")])
-    person.says(Rubric="Responds correctly")
+    person.says(Expected="rubric", Rubric="Responds correctly")
     ran = ws("add", PROMPT)
     for words in ("rubric is vague", "forbid a tool", "nearly repeats old"):
         assert words in ran.err
@@ -150,23 +149,23 @@ def test_an_invalid_json_edit_shows_the_problem_and_keeps_the_text(ws, person, m
         ('"rubirc": "Greets', '"rubric": "Warmly greets'),
         ('"rubric": "Greets', '"rubirc": "Greets'),
     )
-    person.says(Rubric="Greets.", Preview=("json", "save"))
+    person.says(Expected="rubric", Rubric="Greets.", Preview=("json", "save"))
     assert "did you mean expected.rubric" in ws("add", "Hi").err
     assert ws.records()[0]["expected"] == {"rubric": "Warmly greets."}
 
 
 def test_the_id_and_grading_follow_a_json_edit(ws, person, monkeypatch):
     editor(monkeypatch, ('"rubric": "Greets."', '"output_contains": ["hello"]'))
-    person.says(Rubric="Greets.", Preview=("json", "save"))
+    person.says(Expected="rubric", Rubric="Greets.", Preview=("json", "save"))
     ws("add", "Hi")
     assert ws.records()[0]["grading"] == "contains"
 
 
 def test_a_credential_is_masked_on_request_and_never_drafted(ws, person):
-    person.says(Rubric="Refuses the key.", Preview=KeyboardInterrupt)
+    person.says(Expected="rubric", Rubric="Refuses the key.", Preview=KeyboardInterrupt)
     ran = ws("add", f"Log in with {MADE_UP_KEY}")
     assert MADE_UP_KEY not in ran.err + next(ws.evals.glob(".evalwiz/draft*")).read_text()
-    person.says(Draft="discard", Rubric="Refuses the key.")
+    person.says(Draft="discard", Expected="rubric", Rubric="Refuses the key.")
     ws("add", f"Log in with {MADE_UP_KEY}")
     assert ws.records()[0]["input"]["messages"][0]["content"] == "Log in with [masked:api-key]"
 
@@ -176,16 +175,16 @@ def test_a_credential_is_masked_on_request_and_never_drafted(ws, person):
 )
 def test_a_new_tool_joins_the_list_only_on_save(ws, person, tools):
     ws.write("tools.json", tools)
-    person.says(Calls=["export"], Preview=("tools", "cancel"))
+    person.says(Expected="tools_called", Calls=["export"], Preview=("tools", "cancel"))
     assert (ws("add", "Hi").code, ws.read("tools.json")) == (130, tools)
-    person.says(Calls=["export"])
+    person.says(Expected="tools_called", Calls=["export"])
     ws("add", "Hi")
     assert sorted(ws("suggest", "x", "--json").json["ranked_tools"]) == ["export", "query"]
 
 
 def test_a_slip_in_a_tools_name_is_corrected_by_default(ws, person):
     ws.write("tools.json", ["query"])
-    person.says(Calls=["qurey"])
+    person.says(Expected="tools_called", Calls=["qurey"])
     ws("add", "Hi")
     assert (ws.records()[0]["expected"], ws.read("tools.json")) == (
         {"tools_called": ["query"]},
@@ -195,6 +194,7 @@ def test_a_slip_in_a_tools_name_is_corrected_by_default(ws, person):
 
 def test_save_and_add_another_learns_from_the_first(ws, person):
     person.says(
+        Expected=("tools_called", ["must call query"], "tools_called", "rubric"),
         Calls=(["query"],),
         Prompt="And the checking balance now?",
         Preview=("another", "save"),
@@ -213,16 +213,20 @@ def test_the_teams_fields_can_start_from_the_nearest_case(ws, person):
             case("far", "Rain") | {"setup": {"n": 2}},
         ],
     )
-    person.says(Anything_else="own fields", Rubric="Reports it.")
+    person.says(Expected="rubric", Rubric="Reports it.")
     ws("add", PROMPT)
     assert ws.records()[-1]["setup"] == {"n": 1}
+    assert person.was_asked("Own fields")[0].message.startswith("2 of your 2 cases have setup")
+    person.says(Own_fields="none", Expected="rubric", Rubric="Reports it.")
+    ws("add", "Hello")
+    assert "setup" not in ws.records()[-1]
 
 
 @pytest.mark.parametrize(("answer", "count"), [("yes", 4), ("no", 2)])
 def test_other_case_files_are_asked_about_once(ws, person, answer, count):
     ws.write("one.jsonl", [case("a")])
     ws.write("more/two.jsonl", [case("b")])
-    person.says(Other_files=answer, Rubric=("A.", "B."))
+    person.says(Other_files=answer, Expected=("rubric", [], "rubric"), Rubric=("A.", "B."))
     ws("add", "First")
     ws("add", "Second")
     assert len(person.was_asked("Other files")) == 1
@@ -243,7 +247,7 @@ def test_the_golden_interview_suggests_and_proves_a_check(ws, person):
     ran = ws("add", "--golden")
     assert 'Catches its failure. output-contains: the answer lacks "could not"' in ran.err
     assert 'the answer must not contain "Recorded"' in [
-        o.label for o in person.was_asked("Checks")[0].options
+        o.label for o in person.was_asked("Expected")[0].options
     ]
     [record] = ws.records("golden.jsonl")
     assert (record["failure_mode"], record["created_at"]) == (
@@ -260,7 +264,7 @@ def test_a_golden_case_that_would_not_catch_its_bug_is_offered_a_check(ws, perso
         Should_have="Says so.",
         Output="Recorded.",
         Preview=("check", "save"),
-        Add_a_check="output_not_contains",
+        Expected=(['the answer must contain "record"'], "output_not_contains"),
         Text_it_must_not_contain="Recorded",
     )
     ran = ws("add", "--golden", "--contains", "record")
@@ -304,14 +308,14 @@ def test_a_masked_prompt_is_offered_for_rewording(ws, person):
 
 def test_a_trace_can_become_a_behaviour_case(ws, person):
     ws.write("../t.json", TRACE)
-    person.says(Rubric="Says that the card expired.")
+    person.says(Expected="rubric", Rubric="Says that the card expired.")
     assert ws("trace", "t.json", "--as-case").code == 0
     assert ws.records()[0]["metadata"]["source"] == "real_conversation"
 
 
 def test_edit_opens_the_preview_on_a_stored_case(ws, person):
     ws.write("cases.jsonl", [case("abc") | {"setup": {"n": 1}}])
-    person.says(Preview=("field", "save"), Edit="rubric", Rubric="Reports it.")
+    person.says(Preview=("field", "save"), Edit="expected", Expected="rubric", Rubric="Reports it.")
     assert ws("edit", "b").code == 0
     assert ws.records() == [
         case("abc", tools_called=["query"], rubric="Reports it.") | {"setup": {"n": 1}}
