@@ -148,7 +148,7 @@ class _Form:
         return arguments
 
     def _mark(self, arguments: Record) -> Part:
-        return self._marks.with_reason(self._check, [{"name": self._name, "arguments": arguments}])
+        return self._marks.short(self._check, [{"name": self._name, "arguments": arguments}])
 
 
 def _pair(typed: str) -> Record:

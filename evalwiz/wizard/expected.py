@@ -166,7 +166,7 @@ def _label(item: Proposal) -> str:
         arguments = item.item["arguments"]
         pairs = [f"{name} = {compact(value)}" for name, value in arguments.items()]
         if not is_matcher(arguments):
-            return f"{item.item['name']} gets {', '.join(pairs)}"
+            return f"{', '.join(pairs)} in {item.item['name']}"
     return str(item)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalwiz.base.masking import mask_personal
 from evalwiz.base.text import excerpt
 from evalwiz.grading.scoring import check_result
 from evalwiz.model.check import Check, Result
@@ -34,7 +35,8 @@ class Marks:
         if result is None:
             return ""
         words, style = self._words.get(result.state, _UNKNOWN)
-        return (f"{words}: {excerpt(result.reason, 200)}" if result.reason else words), style
+        reason = excerpt(mask_personal(result.reason), 200)
+        return (f"{words}: {reason}" if reason else words), style
 
     def _result(self, check: Check[Any], value: Any) -> Result | None:
         output = self._attempt.output if self._attempt else self._output

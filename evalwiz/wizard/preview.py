@@ -160,5 +160,7 @@ def _notes(validated: Validated) -> Iterator[Line]:
     for reason in catches(validated.case) if validated.case else ():
         yield Line([("✓ Catches its failure. ", "green"), reason], hang=2, most_rows=2)
     for problem in validated.problems:
-        if problem.severity != "error":
+        if problem.rule == "nothing-forbidden":
+            yield Line([(problem.text, "dim")])
+        elif problem.severity != "error":
             yield warning_line(problem.text)
