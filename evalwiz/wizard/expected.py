@@ -29,6 +29,7 @@ from evalwiz.workflows.unsaved import items_in, key_of, put_items
 _SUGGESTED = "suggestions"
 """Among the answered steps once the suggestions are in the record, so that they go in only once."""
 _AS_RUBRIC = "rubric: "
+_NOTHING_SET = "Nothing is set yet. Type a tool, a text or a sentence, or choose below."
 
 
 def ask_expected(interview: Interview) -> None:
@@ -89,6 +90,7 @@ class _Sheet:
             options,
             [key_of(item) for item in ticked],
             done="Go on to the preview",
+            hint="" if ticked or interview.has(fields.RUBRIC) else _NOTHING_SET,
             from_typed=self._from_typed,
         )
         try:
