@@ -200,3 +200,23 @@ def export_cases(to: str, directory: Directory = None, *, output: File | None = 
     from evalwiz.workflows.exporting import export
 
     return export(Project.find(directory), to, os.fspath(output) if output else None)
+
+
+def review_answer(
+    case_id: str, verdict: str, directory: Directory = None, *, note: str = ""
+) -> Mapping[str, Any]:
+    """Save a person's verdict, "pass" or "fail", on a case's present answer, and give its line."""
+    from evalwiz.workflows import review
+
+    if verdict not in ("pass", "fail"):
+        raise EvalwizError(f'A verdict is "pass" or "fail", not {verdict!r}.')
+    project = Project.find(directory)
+    answer = review.answer_to(project, case_id)
+    return review.give(project, answer, "pass" if verdict == "pass" else "fail", note)
+
+
+def init_skill(directory: Directory = None) -> list[Path]:
+    """Write the skill for coding agents, and give the files written. An edited one is kept."""
+    from evalwiz.workflows.skill import write_skill
+
+    return write_skill(Project.find(directory)).written

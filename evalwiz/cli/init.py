@@ -5,18 +5,21 @@ from pathlib import Path
 
 import click
 
+from evalwiz.base.problems import warning
 from evalwiz.base.text import listed
 from evalwiz.cli import common
 from evalwiz.model.validation import json_schema
 from evalwiz.report.console import say, say_problems
 from evalwiz.store.project import Project, short_path
 from evalwiz.workflows import init as workflow
+from evalwiz.workflows.skill import write_skill
 
 
 @common.command(
     "evalwiz init --agent 'python agent.py {prompt}'",
     "evalwiz init --tools tools-list.json",
     "evalwiz init --example",
+    "evalwiz init --skill",
     has_json=False,
 )
 @click.option(
@@ -28,7 +31,8 @@ from evalwiz.workflows import init as workflow
     help="The agent's tools: names, an MCP, OpenAI or Anthropic list, or a trace that has them.",
 )
 @click.option("--example", is_flag=True, help="Write a made-up example: tools, cases and an agent.")
-def init(agent: str | None, tools: Path | None, example: bool) -> None:
+@click.option("--skill", is_flag=True, help="Write a skill that teaches coding agents evalwiz.")
+def init(agent: str | None, tools: Path | None, example: bool, skill: bool) -> None:
     """Set up the evals folder.
 
     This is optional: `evalwiz add` works without it. No case is ever overwritten.
@@ -36,6 +40,10 @@ def init(agent: str | None, tools: Path | None, example: bool) -> None:
     if example and (tools or agent):
         raise click.UsageError("The example has its own tools and agent; give --example alone.")
     project = common.current_project()
+    if skill:
+        _write_skill(project)
+        if not (agent or tools or example):
+            return
     if agent:
         if tools:
             workflow.folder(project, tools)
@@ -55,6 +63,18 @@ def init(agent: str | None, tools: Path | None, example: bool) -> None:
     if example:
         say("The example is made up: Beanclaw, a bookkeeping agent.", indent=2)
     say(("Next: ", "bold"), ("evalwiz add", "cyan"), ", or evalwiz run" if example else "")
+
+
+def _write_skill(project: Project) -> None:
+    skill = write_skill(project)
+    for path in skill.written:
+        say(("✓ ", "bold green"), f"Wrote {short_path(path)}", hang=2)
+    for path in skill.up_to_date:
+        say(f"{short_path(path)} is up to date.")
+    for path in skill.kept:
+        remedy = "For the present skill, delete it and repeat the command."
+        message = f"{short_path(path)} has changes of your own, so it is left alone. {remedy}"
+        say_problems([warning("changed-skill", message)])
 
 
 @common.command("evalwiz schema case > case-schema.json", has_json=False)

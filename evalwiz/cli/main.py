@@ -16,6 +16,7 @@ _COMMANDS = [
     ("run", "run:run", "Run the agent, record its outputs, and gate."),
     ("gate", "gate:gate", "Fail if a case that passed no longer does."),
     ("accept", "gate:accept", "Record today's scores in the baseline."),
+    ("review", "review:review", "Grade answers against their rubrics yourself."),
     ("list", "browse:list_cases", "List the cases, or those that hold TEXT."),
     ("show", "browse:show", "Show a case, its output and each check's result."),
     ("edit", "change:edit", "Change a case, in the preview or from stdin."),

@@ -7,12 +7,14 @@ from evalwiz.base.jsontext import Record, digest
 from evalwiz.grading.grade import Graded
 from evalwiz.grading.noise import Rate, Variation
 from evalwiz.grading.scoring import (
+    RUBRIC,
     expectations,
     result_of,
     scorer_name,
 )
 from evalwiz.model.case import Case
 from evalwiz.model.records import KeptRegression, Output
+from evalwiz.model.review import persons_verdict
 
 Answer = Literal["given", "crashed", "none", "unknown"]
 
@@ -109,6 +111,8 @@ def _why_worse(output: Output, entry: Entry, case: Case) -> str:
     if "error" in output:
         return "the agent crashed" if entry.answer == "given" else ""
     for check, wanted in (entry.checks or {}).items():
+        if check == RUBRIC and persons_verdict(wanted, output, case):
+            continue  # It lapsed with the input, and can still be undone.
         result = result_of(check, wanted, output, case)
         if entry.scores.get(scorer_name(check, case)) and result and result.state != "pass":
             return result.reason

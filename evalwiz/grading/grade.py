@@ -12,6 +12,7 @@ from evalwiz.grading.scoring import (
     expectations,
     result_of,
     scorer_name,
+    unread_answer,
 )
 from evalwiz.model.case import Case
 from evalwiz.model.check import Result
@@ -70,6 +71,17 @@ def why_ungraded(expectation: str) -> str:
     if expectation == RUBRIC:
         return "the rubric was not graded; that takes a judge"
     return f"{expectation} was not graded; the output has no signal of that name"
+
+
+def why_not_reviewable(one: Graded) -> str:
+    """Why a person's verdict could not grade this case, with the remedy; empty if it could."""
+    if one.case.rubric is None:
+        return "it has no rubric; add one with `evalwiz edit`"
+    if one.no_answer or one.output is None:
+        return f"{one.no_answer}; record an answer with `evalwiz run`"
+    if unread := unread_answer(one.output):
+        return unread.reason
+    return one.output.get("stopped") or _why_not_served(one.case, one.output)
 
 
 def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -> Graded:

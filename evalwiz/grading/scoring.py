@@ -1,7 +1,7 @@
 """One expectation's result on an output, which may have been kept from a fuller form of it.
 
 Masking an output, or leaving its tool results out of git, never changes a result: any that would
-change is kept with it. So are the judge's verdicts.
+change is kept with it. So are the judge's verdicts. A person's never are: they come with the case.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from evalwiz.checks.signals import CI_SIGNALS
 from evalwiz.model.case import Case
 from evalwiz.model.check import Check, Result, not_read
 from evalwiz.model.output_keys import OUTPUT_KEYS, unread_keys
+from evalwiz.model.review import persons_verdict
 
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 RUBRIC = "rubric"
 """The rubric's key among a case's expectations."""
 JUDGE = "llm-judge"
-"""The name that a rubric's score goes by."""
+"""The name that a rubric's score goes by, whether the judge or a person gave it."""
 
 _MASKED = Result("error", "what this check reads is masked in the output; `evalwiz run` it again")
 _NO_CALLS = Result("error", 'the output does not say which tools were called; record "tool_calls"')
@@ -68,9 +69,21 @@ def result_of(
     if key != RUBRIC:
         has_signal = key in output.get("signals", ())
         return CI_SIGNALS.score([key], output) if has_signal else None
+    if verdict := persons_verdict(wanted, output, case):
+        return verdict
     if judge:
-        return _unread("text", output) or judge.score(wanted, output, case)
-    return _kept(RUBRIC, _asked(wanted, output, case), output) if "results" in output else None
+        return unread_answer(output) or judge.score(wanted, output, case)
+    return judges_verdict(wanted, output, case)
+
+
+def judges_verdict(rubric: str, output: Output, case: Case) -> Result | None:
+    """The one that is kept in the output, whatever a person has said since."""
+    return _kept(RUBRIC, _asked(rubric, output, case), output) if "results" in output else None
+
+
+def unread_answer(output: Output) -> Result | None:
+    """The error for an output whose answer may be under a key that is not read."""
+    return _unread("text", output)
 
 
 def check_result(check: Check[Any], wanted: Any, output: Output) -> Result:
@@ -108,7 +121,7 @@ def with_result(output: Output, check: Check[Any], wanted: Any, result: Result) 
 
 
 def with_verdict(output: Output, rubric: str, verdict: Result, case: Case) -> Output:
-    if verdict.state == "no verdict" or result_of(RUBRIC, rubric, output, case) == verdict:
+    if verdict.state == "no verdict" or judges_verdict(rubric, output, case) == verdict:
         return output
     return _keeping(output, RUBRIC, _asked(rubric, output, case), verdict)
 

@@ -41,7 +41,7 @@ def committed_output(case: Case, output: Output, accepted: list[Record]) -> Outp
     """What goes into git of a masked output."""
     copy = _with_results(_wanted(case, accepted), output, without_results(output), str)
     for rubric in {case.rubric, *(checks.get(scoring.RUBRIC) for checks in accepted)}:
-        if rubric and (verdict := scoring.result_of(scoring.RUBRIC, rubric, output, case)):
+        if rubric and (verdict := scoring.judges_verdict(rubric, output, case)):
             copy = scoring.with_verdict(copy, rubric, verdict, case)
     return copy
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from evalwiz.grading.grade import FAILING, Graded, grade
-from evalwiz.grading.scoring import RubricJudge
+from evalwiz.grading.scoring import RubricJudge, judges_verdict
+from evalwiz.model.case import Case
+from evalwiz.model.review import persons_verdict
 
 if TYPE_CHECKING:
     from evalwiz.model.records import LastRun, Output
@@ -33,9 +35,27 @@ def trial_count(one: Graded) -> int:
 def failed_trials(one: Graded) -> list[FailedTrial]:
     """None for a case that had a single trial."""
     kept, failed = last_run(one), []
-    for number, reasons in kept.get("failures", {}).items():
-        failed.append(FailedTrial(int(number), kept["outputs"][int(number) - 1], reasons))
+    for number, output in enumerate(kept.get("outputs", []), 1):
+        reasons = kept.get("failures", {}).get(str(number), [])
+        if reasons := _as_reviewed(reasons, output, one.case):
+            failed.append(FailedTrial(number, output, reasons))
     return failed
+
+
+def _as_reviewed(reasons: list[str], output: Output, case: Case) -> list[str]:
+    """Why a trial failed, with a person's present verdict in the place of the judge's."""
+    verdict = persons_verdict(case.rubric, output, case)
+    if verdict is None:
+        return reasons
+    judges = judges_verdict(case.rubric or "", output, case)
+    others = [reason for reason in reasons if not judges or reason != judges.reason]
+    return others if verdict.state == "pass" else [*others, verdict.reason]
+
+
+def every_trial(case: Case, output: Output | None) -> list[Graded]:
+    """Those of the last run, ending with the one that stands for the case."""
+    one = grade(case, output)
+    return [*(grade(case, other) for other in last_run(one).get("outputs", [])), one]
 
 
 def measured_trials(one: Graded, judge: RubricJudge | None) -> list[Graded]:

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, WithJso
 from typing_extensions import TypedDict
 
 from evalwiz.base.matching import faults, is_number
-from evalwiz.base.times import utc_time
+from evalwiz.base.times import from_iso, utc_time
 from evalwiz.model.check import Check, Registry
 from evalwiz.model.output_keys import usual_call, usual_output
 from evalwiz.model.vocabulary import (
@@ -189,6 +189,49 @@ class Output(TypedDict, total=False):
 
 
 AnyOutput = Annotated[Output, _or_bare(Output, usual_output)]
+
+
+def _time(text: str) -> str:
+    try:
+        from_iso(text)
+    except (ValueError, OverflowError):
+        raise ValueError("must be a time, such as 2026-06-01T09:30:00Z") from None
+    return text
+
+
+Time = Annotated[str, AfterValidator(_time)]
+
+
+@_open
+class JudgesVerdict(TypedDict):
+    """What the judge had said of an answer when a person graded it."""
+
+    verdict: Literal["pass", "fail"]
+    reason: str
+
+
+@_open
+class Review(TypedDict):
+    """A person's verdict, with a masked copy of what it is about: one line of reviews.jsonl."""
+
+    id: Annotated[Name, _about("The case.")]
+    verdict: Literal["pass", "fail"]
+    note: NotRequired[str]
+    at: Time
+    about: Annotated[Name, _about("The digest of the input, the rubric and the answer.")]
+    rubric: Text
+    messages: Annotated[list[Message], Field(min_length=1)]
+    output: Annotated[Output, _about("The answer, and the calls without their results.")]
+    judge: NotRequired[JudgesVerdict]
+
+
+@_closed
+class Undoing(TypedDict):
+    """A line of reviews.jsonl that takes back another."""
+
+    id: Annotated[Name, _about("The case.")]
+    undoes: Annotated[Name, _about("The digest of that line.")]
+    at: Time
 
 
 def behaviour_case(registry: Registry) -> Any:

@@ -6,6 +6,7 @@ from rich.table import Table
 from evalwiz.base.text import counted, listed
 from evalwiz.report.console import console, say, styled
 from evalwiz.report.gate import STATUS_STYLES
+from evalwiz.report.review import show_agreement
 from evalwiz.workflows.stats import Stats
 
 _BAR = 12
@@ -27,6 +28,12 @@ def show(stats: Stats) -> None:
         shares = [f"{count / stats.count:.0%} {way}" for way, count in stats.graded_by.items()]
         say(("Graded by: ", "bold"), ", ".join(shares), hang=2)
         say(("Aim for about 60% checks, 30% judge, 10% human review.", "dim"), indent=2)
+    found = stats.judge_agreement
+    if found.passes.total or found.failures.total:
+        show_agreement(found)
+    if found.not_judged:
+        unseen = counted(found.not_judged, "reviewed answer")
+        say(f"The judge has not seen {unseen}. To test it: evalwiz review --judge", hang=2)
     if stats.untested_tools:
         say(("Tools in no case: ", "bold"), listed(stats.untested_tools), hang=2)
     say(("Write next", "bold"))

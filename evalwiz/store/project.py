@@ -21,6 +21,7 @@ from evalwiz.model.tool_list import tools_from
 CASES = "cases.jsonl"
 GOLDEN = "golden.jsonl"
 CANDIDATES = "candidates.jsonl"
+REVIEWS = "reviews.jsonl"
 BASELINE = "baseline.json"
 OUTPUTS = "outputs"
 RETIRED = "retired"
@@ -28,7 +29,7 @@ TOOLS = "tools.json"
 SETTINGS = "evalwiz.toml"
 TEAM_SCHEMA = "case.schema.json"
 PRIVATE = ".evalwiz"
-_RESERVED = (GOLDEN, CANDIDATES, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
+_RESERVED = (GOLDEN, CANDIDATES, REVIEWS, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from evalwiz.model.vocabulary import STATUSES, Status
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.project import BASELINE, Project, short_path
+from evalwiz.store.reviews import read_reviews
 from evalwiz.store.stored import stray_warnings
 from evalwiz.store.suite import required_cases
 from evalwiz.workflows import storing
@@ -128,7 +129,8 @@ def grade_stored(
     judge: Judge | None = None,
     baseline: Baseline | None = None,
 ) -> list[Graded]:
-    """Grade each case on its stored output. Raises EvalwizError if a file is not an output."""
+    """Grade each case on its stored output. Raises EvalwizError if that or a verdict is damaged."""
+    cases = list(map(read_reviews(project).given_to, cases))
     if baseline is None:
         with suppress(EvalwizError):  # Only the gate needs it to be sound.
             baseline = read_baseline(project)

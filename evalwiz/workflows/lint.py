@@ -15,8 +15,9 @@ from evalwiz.model.tool import ToolIndex
 from evalwiz.store import jsonl, writing
 from evalwiz.store.baseline import read_baseline
 from evalwiz.store.outputs import Outputs
-from evalwiz.store.project import BASELINE, SETTINGS, Project, read_text, short_path
+from evalwiz.store.project import BASELINE, REVIEWS, SETTINGS, Project, read_text, short_path
 from evalwiz.store.retired import Retired
+from evalwiz.store.reviews import review_lines
 from evalwiz.store.stored import stray_patterns, stray_warnings
 from evalwiz.store.suite import Suite, no_cases, read_suite
 from evalwiz.workflows.fix.history import recent_merges
@@ -54,6 +55,7 @@ def lint(project: Project, *, fix: bool, on_fix: Callable[[str], None] | None = 
         *suite.problems,
         *_in_cases(project, suite),
         *_beside_cases(project, suite),
+        *_in_reviews(project),
         *_after_merges(project, suite),
         *stray_warnings(project),
     ]
@@ -74,6 +76,16 @@ def _in_cases(project: Project, suite: Suite) -> Iterator[Problem]:
             yield problem.at(case.place, case.id)
     for case, problem in duplicates(suite.cases):
         yield problem.at(case.place, case.id)
+
+
+def _in_reviews(project: Project) -> list[Problem]:
+    found: list[Problem] = []
+    try:
+        for place, line in review_lines(project.root / REVIEWS, found):
+            found += [problem.at(place, line["id"]) for problem in faults.leaks(line, _LEAK_REMEDY)]
+    except EvalwizError as error:
+        found += error.problems
+    return found
 
 
 def _after_merges(project: Project, suite: Suite) -> Iterator[Problem]:

@@ -16,6 +16,8 @@ from evalwiz.grading.scoring import expectations
 from evalwiz.grading.trials import merit, standing_for
 from evalwiz.model.case import Case
 from evalwiz.model.records import LastRun, Output
+from evalwiz.model.review import FAILED_BY_A_PERSON
+from evalwiz.store.reviews import read_reviews
 from evalwiz.workflows import storing
 from evalwiz.workflows.trial import Trials
 
@@ -34,7 +36,8 @@ class RunningCase:
         repeat: int,
         is_picked: bool,
     ) -> None:
-        self.case, self._entries, self._trials, self._judge = case, entries, trials, judge
+        self.case = read_reviews(trials.project).given_to(case)
+        self._entries, self._trials, self._judge = entries, trials, judge
         self._repeat, self._is_picked = repeat, is_picked
         is_edited = any(checks != expectations(case) for checks in accepted_checks(entries))
         self.tally = Tally(rate_of(entries), suite, is_strict=case.is_about_harm or is_edited)
@@ -90,10 +93,8 @@ class RunningCase:
             kept["measured"] = self._repeat if self._repeat > 1 else 0
             kept["failures"] = {}
             for number, (trial, lost) in enumerate(self._tried, 1):
-                if lost or trial.status in FAILING:
-                    kept["failures"][str(number)] = (
-                        list(dict.fromkeys(lost.values())) or trial.reasons
-                    )
+                if reasons := _lasting_reasons(trial, lost):
+                    kept["failures"][str(number)] = reasons
         if is_regression and (accepted := self._last_accepted()):
             kept["accepted"] = accepted
         return kept
@@ -104,3 +105,12 @@ class RunningCase:
         if not losses(grade(self.case, self._earlier), self._entries, None):
             return {key: self._earlier.get(key) for key in ("text", "tool_calls")}
         return self._earlier.get("last_run", {}).get("accepted")
+
+
+def _lasting_reasons(trial: Graded, lost: dict[str, str]) -> list[str]:
+    """Why a trial failed, but for a person's verdict, which can be undone."""
+    failed = trial.reasons if trial.status in FAILING else []
+    for reasons in (dict.fromkeys(lost.values()), failed):
+        if lasting := [reason for reason in reasons if not reason.startswith(FAILED_BY_A_PERSON)]:
+            return lasting
+    return []

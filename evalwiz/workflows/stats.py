@@ -8,11 +8,13 @@ from itertools import chain, islice, zip_longest
 
 from evalwiz.base.text import counted
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
+from evalwiz.grading.agreement import Agreement, agreement
 from evalwiz.model import fields
 from evalwiz.model.case import Case
 from evalwiz.model.tool import ANY_TOOL, Tool, ToolIndex
 from evalwiz.model.vocabulary import DIFFICULTIES, STATUSES
 from evalwiz.store.project import Project
+from evalwiz.store.reviews import read_reviews
 from evalwiz.store.suite import valid_cases
 from evalwiz.workflows.gate import grade_stored
 
@@ -34,6 +36,7 @@ class Stats:
     untested_tools: list[str]
     """Those that no case requires or forbids."""
     next_cases: list[Idea]
+    judge_agreement: Agreement
 
 
 def stats(project: Project) -> Stats:
@@ -55,7 +58,17 @@ def stats(project: Project) -> Stats:
         _tally(("checks", "checks and judge", "judge"), map(_graded_by, cases)),
         untested,
         list(islice(ideas, 3)),
+        _judge_agreement(project),
     )
+
+
+def _judge_agreement(project: Project) -> Agreement:
+    """Lapsed verdicts count too: each still says how the judge did on that answer."""
+    pairs = []
+    for review in read_reviews(project).by_subject.values():
+        judges = review.get("judge")
+        pairs.append((review["verdict"], judges["verdict"] if judges else None))
+    return agreement(pairs)
 
 
 def _tally(words: Iterable[str], found: Iterable[str]) -> dict[str, int]:

@@ -18,6 +18,7 @@ from evalwiz.grading.scoring import (
 from evalwiz.grading.stored_forms import committed_output
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
+from evalwiz.model.review import answer_in, persons_verdict
 from evalwiz.store import writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.outputs import Outputs
@@ -83,9 +84,24 @@ def before_edit(project: Project, old: Case, new: Case) -> dict[Path, bytes]:
     return files
 
 
+def before_review(project: Project, case: Case, reviewed: Output) -> dict[Path, bytes]:
+    """The files that give git the answer that a person grades, where it has an older one."""
+    outputs = Outputs(project)
+    newest, committed = outputs.of(case), outputs.committed(case)
+    if newest is None or _answer(newest) != _answer(reviewed):  # A run came between.
+        return {}
+    if committed is not None and answer_in(committed) == answer_in(reviewed):
+        return {}
+    entries = (read_baseline(project) or {}).get(case.id, [])
+    return outputs.changes(case, newest, committed_output(case, newest, accepted_checks(entries)))
+
+
 def with_its_verdict(one: Graded) -> Output:
+    """The output with the judge's verdict kept in it. A person's stays out, so it can be undone."""
     assert one.output is not None
     if one.no_answer or JUDGE not in one.results:
+        return one.output
+    if persons_verdict(one.case.rubric, one.output, one.case):
         return one.output
     return with_verdict(one.output, one.case.rubric or "", one.results[JUDGE], one.case)
 
@@ -110,6 +126,8 @@ def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -
             return False
     if "error" in old or "error" in new:
         return "error" in old and "error" in new
+    if not _same_reviews(case, old, new, entries):
+        return False
     if rate_of(entries).is_too_low and accepted_checks(entries) == [expectations(case)]:
         return True  # It fails so often that no result of it is news.
     for checks in (expectations(case), *accepted_checks(entries)):
@@ -120,4 +138,14 @@ def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -
                     return False
             elif (now or check != RUBRIC) and (before and before.state) != (now and now.state):
                 return False
+    return True
+
+
+def _same_reviews(case: Case, old: Output, new: Output, entries: list[Entry]) -> bool:
+    """A reviewed answer goes into git. It outstays an unreviewed one only as an accepted pass."""
+    before, now = (persons_verdict(case.rubric, output, case) for output in (old, new))
+    if now:
+        return before is not None and before.state == now.state
+    if before:
+        return before.state == "pass" and any(entry.scores.get(JUDGE) for entry in entries)
     return True

@@ -15,6 +15,7 @@ from evalwiz.store.project import SETTINGS, TOOLS, Project, short_path
 from evalwiz.store.retired import Changes, Retired
 from evalwiz.workflows.fix import history, results, threeway
 from evalwiz.workflows.fix.history import Change, Merge
+from evalwiz.workflows.fix.reviews import mend_reviews
 from evalwiz.workflows.fix.versions import current_versions, learn
 
 
@@ -47,6 +48,7 @@ def repair(project: Project) -> list[str]:
         done += _mend_cases(project, entries, merges)
         renamed = [results.Renamed(one.record, one.new_id) for one in entries if one.new_id]
         ids = {one.new_id or str(get(one.record, "id")) for one in entries if not one.is_dropped}
+        done += mend_reviews(project)
         done += results.mend_baseline(project, merges, renamed)
         done += results.drop_leftovers(project, ids)
         done += results.mend_outputs(project, renamed)

@@ -17,6 +17,7 @@ from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.project import BASELINE, Project, short_path
 from evalwiz.store.retired import Retired
+from evalwiz.store.reviews import read_reviews
 from evalwiz.store.suite import read_suite
 from evalwiz.workflows.fix.history import Change, Merge, bare
 from evalwiz.workflows.fix.versions import records_on
@@ -75,7 +76,7 @@ def mend_outputs(project: Project, renamed: list[Renamed]) -> Iterator[str]:
         sides = _readable(
             [b"".join(conflict.ours), b"".join(conflict.theirs)] if conflict else [data]
         )
-        cases = cases or {case.id: case for case in read_suite(project).cases}
+        cases = cases or _cases_by_id(project)
         for new_id in cases.keys() & new_ids.get(case_id, []):
             _hand_over(project, cases[new_id], case_id, list(sides.values()))
         if conflict and sides:
@@ -86,6 +87,13 @@ def mend_outputs(project: Project, renamed: list[Renamed]) -> Iterator[str]:
         elif conflict:
             yield f"{short_path(path)}: deleted, as neither side is whole; run the case again"
             writing.write(project, {path: None})
+
+
+def _cases_by_id(project: Project) -> dict[str, Case]:
+    cases = read_suite(project).cases
+    with suppress(EvalwizError):  # `lint` goes on to report a broken verdict.
+        cases = list(map(read_reviews(project).given_to, cases))
+    return {case.id: case for case in cases}
 
 
 def drop_leftovers(project: Project, ids: set[str]) -> Iterator[str]:

@@ -1,0 +1,82 @@
+"""People's verdicts on answers: what one is about, and which of several counts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+from evalwiz.base.jsontext import digest
+from evalwiz.base.times import from_iso
+from evalwiz.model.case import Case
+from evalwiz.model.check import Result
+
+if TYPE_CHECKING:
+    from evalwiz.model.records import Output, Review, Undoing
+
+FAILED_BY_A_PERSON = "a person failed it"
+_CALL_PARTS = ("name", "arguments", "error")
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewedCase(Case):
+    """A case with the verdicts that people have given on its answers, past and present."""
+
+    verdicts: dict[str, Review] = field(default_factory=dict, repr=False)
+    """By `subject`."""
+
+
+class Reviews:
+    """The verdicts that count: of those on one subject, the newest that has not been undone.
+
+    The order of the lines plays no part, since a merge may put them in any.
+    """
+
+    def __init__(self, verdicts: Iterable[Review] = (), undoings: Iterable[Undoing] = ()) -> None:
+        undone = {line["undoes"] for line in undoings}
+        self.by_subject: dict[str, Review] = {}
+        for review in sorted(verdicts, key=_age):
+            if not undone or digest(review) not in undone:
+                self.by_subject[review["about"]] = review
+        self._ids = {review["id"] for review in self.by_subject.values()}
+
+    def given_to(self, case: Case) -> Case:
+        """The case, such that grading it heeds these verdicts."""
+        if case.id not in self._ids:
+            return case
+        parts = {part.name: getattr(case, part.name) for part in fields(Case) if part.init}
+        return ReviewedCase(**parts, verdicts=self.by_subject)
+
+
+def _age(review: Review) -> tuple[object, ...]:
+    """Of two from one instant, the failure counts."""
+    return from_iso(review["at"]), review["verdict"] == "fail", review.get("note", "")
+
+
+def answer_in(output: Output) -> Any:
+    """What a verdict is about: the parts that git's copy of an output shares with the full one."""
+    answer: dict[str, Any] = {"text": output.get("text", "")}
+    if "tool_calls" in output:
+        answer["tool_calls"] = [_without_result(call) for call in output["tool_calls"]]
+    return answer
+
+
+def _without_result(call: Any) -> dict[str, Any]:
+    return {part: call[part] for part in _CALL_PARTS if part in call}
+
+
+def subject(rubric: str, output: Output, case: Case) -> str:
+    """The digest of an input, a rubric and an answer. A verdict lapses when it changes."""
+    return digest(output.get("input_digest", case.input_digest), rubric, answer_in(output))
+
+
+def persons_verdict(rubric: str | None, output: Output, case: Case) -> Result | None:
+    if not (rubric and isinstance(case, ReviewedCase)):
+        return None
+    review = case.verdicts.get(subject(rubric, output, case))
+    if review is None:
+        return None
+    reason = "a person passed it" if review["verdict"] == "pass" else FAILED_BY_A_PERSON
+    if note := review.get("note"):
+        reason += f": {note}"
+    return Result(review["verdict"], reason)
