@@ -15,7 +15,7 @@ from evalwiz.report.failure import show_failure
 from evalwiz.store.project import BASELINE, short_path
 from evalwiz.workflows.add.appender import Added
 from evalwiz.workflows.add.validator import Validated
-from evalwiz.workflows.tried import Tried
+from evalwiz.workflows.drafting.tried import Tried
 
 if TYPE_CHECKING:
     from evalwiz.workflows.gate import GateReport

@@ -29,6 +29,7 @@ TOOLS = "tools.json"
 SETTINGS = "evalwiz.toml"
 TEAM_SCHEMA = "case.schema.json"
 PRIVATE = ".evalwiz"
+TRACES = ".eval-traces"
 _RESERVED = (GOLDEN, CANDIDATES, REVIEWS, BASELINE, TOOLS, SETTINGS, TEAM_SCHEMA)
 
 

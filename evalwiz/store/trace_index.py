@@ -11,11 +11,10 @@ from evalwiz.base.loose import mapping, mappings, sequence, string
 from evalwiz.base.masking import mask_unnumbered
 from evalwiz.base.problems import EvalwizError
 from evalwiz.store import writing
-from evalwiz.store.project import PRIVATE, Project
+from evalwiz.store.project import PRIVATE, TRACES, Project
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.neighbours import COMPARED_CHARACTERS
 
-TRACES = ".eval-traces"
 _INDEX = "traces.json"
 _MOST_FILES = 1000
 _TURNS_PER_FILE = 10

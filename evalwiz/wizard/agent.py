@@ -21,7 +21,7 @@ from evalwiz.wizard.summary import call_lines, labelled, output_lines, prompt_li
 if TYPE_CHECKING:
     from evalwiz.model.records import ToolCall
     from evalwiz.workflows.add.appender import Added
-    from evalwiz.workflows.attempt import Attempt
+    from evalwiz.workflows.drafting.attempt import Attempt
 
 _AGAIN = Option("again", "Run again")
 _BUG = Option("no", "No, it's a bug")
@@ -62,7 +62,7 @@ def _may_run(interview: Interview, *, always_ask: bool, message: str = "") -> bo
 
 def _run(interview: Interview, also_live: tuple[str, ...] = ()) -> Attempt | None:
     def work(stop: Event) -> Attempt:
-        from evalwiz.workflows.attempt import Attempt
+        from evalwiz.workflows.drafting.attempt import Attempt
 
         return Attempt(interview.agent_project, interview.case, stop, also_live)
 
@@ -74,7 +74,7 @@ def _run(interview: Interview, also_live: tuple[str, ...] = ()) -> Attempt | Non
 def _run_to_its_end(interview: Interview) -> bool:
     """Run again after each stopped call that gets a result. False if the person skips a run."""
     while attempt := _run(interview):
-        from evalwiz.workflows.attempt import call_without_result
+        from evalwiz.workflows.drafting.attempt import call_without_result
 
         interview.last_attempt, interview.is_right = attempt, False
         call = call_without_result(interview.agent_project, interview.case, attempt.output)
@@ -86,7 +86,7 @@ def _run_to_its_end(interview: Interview) -> bool:
 def _settle(interview: Interview, call: ToolCall) -> bool:
     """Ask what a stopped call does. False if it is to stay stopped."""
     from evalwiz.store.settings_file import change_settings
-    from evalwiz.workflows.attempt import entry_for
+    from evalwiz.workflows.drafting.attempt import entry_for
 
     name, entries = call["name"], tool_results.entries_of(interview)
     earlier = [entry for entry in entries if entry["name"] == name]
@@ -140,8 +140,8 @@ def _ask_verdict(interview: Interview) -> str:
 
 def _take_verdict(interview: Interview, verdict: str) -> None:
     from evalwiz.wizard.expected import forget_suggestions
-    from evalwiz.workflows.unsaved import case_so_far
-    from evalwiz.workflows.verdict import as_golden
+    from evalwiz.workflows.drafting.keeping import as_golden
+    from evalwiz.workflows.drafting.unsaved import case_so_far
 
     attempt, interview.is_right = interview.last_attempt, verdict == "yes"
     basis = _what_it_did(attempt) if attempt and interview.is_right else ""
@@ -196,7 +196,7 @@ def _run_on_request(interview: Interview) -> None:
 def fill_missing_result(interview: Interview) -> None:
     """If the relay stopped a stored case's last run for want of a result, ask for it."""
     from evalwiz.store.outputs import Outputs
-    from evalwiz.workflows.attempt import call_without_result
+    from evalwiz.workflows.drafting.attempt import call_without_result
 
     case = interview.validator().check(interview.record, layout=interview.layout).case
     if case is None or not (interview.project.settings.relay and _has_agent(interview)):
@@ -213,7 +213,7 @@ def offer_run(interview: Interview, added: Added) -> Added:
     """After a capture: does today's agent still fail it? The case is saved, whatever happens."""
     if not (added.new and _has_agent(interview)) or added.dry_run or added.gate_error:
         return added
-    from evalwiz.workflows.verdict import record
+    from evalwiz.workflows.drafting.keeping import record
 
     interview.record, interview.progress = added.new[0].record, "saved"
     message = "Saved. Run it now, to see whether today's agent still fails?"

@@ -23,8 +23,8 @@ from evalwiz.wizard.interview import Interview, Step, menu
 from evalwiz.wizard.marks import Marks
 from evalwiz.wizard.questions import Back, Line, Option, Pick
 from evalwiz.wizard.summary import labelled, summary, warning_line
-from evalwiz.workflows import offering
-from evalwiz.workflows.unsaved import items_in, key_of, put_items
+from evalwiz.workflows.drafting import offering
+from evalwiz.workflows.drafting.unsaved import items_in, key_of, put_items
 
 _SUGGESTED = "suggestions"
 """Among the answered steps once the suggestions are in the record, so that they go in only once."""

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from evalwiz.model.case import Case
     from evalwiz.model.records import Output
     from evalwiz.workflows.add.validator import Validator
-    from evalwiz.workflows.attempt import Attempt
+    from evalwiz.workflows.drafting.attempt import Attempt
 
 
 @dataclass
@@ -83,7 +83,7 @@ class Interview:
     @property
     def case(self) -> Case:
         """The record so far, not validated."""
-        from evalwiz.workflows.unsaved import case_so_far
+        from evalwiz.workflows.drafting.unsaved import case_so_far
 
         return case_so_far(self.record, self.layout)
 

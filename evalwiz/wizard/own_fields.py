@@ -7,7 +7,7 @@ from evalwiz.model.layout import prompt_of
 from evalwiz.model.own_fields import carry_over, teams_fields
 from evalwiz.wizard.interview import Interview, Step
 from evalwiz.wizard.questions import Option, Select
-from evalwiz.workflows import starting_fields
+from evalwiz.workflows.drafting import starting_fields
 
 _NONE = Option("none", "Leave it out")
 _MOST_SOURCES = 4

@@ -21,7 +21,7 @@ from evalwiz.wizard.questions import Back, Line, Option, Select
 from evalwiz.wizard.steps import EDITABLE, EXPECTED, STEPS
 from evalwiz.wizard.summary import labelled, prompt_lines, warning_line
 from evalwiz.workflows.add.validator import Validated, Validator
-from evalwiz.workflows.unsaved import repeats
+from evalwiz.workflows.drafting.unsaved import repeats
 
 SAVE = Option("save", "Save")
 SAVE_AND_ADD = Option("another", "Save, add another")

@@ -86,7 +86,7 @@ def add_by(
     if not interview.options.dry_run:
         draft.discard()
         if added.new and interview.is_right and (attempt := interview.attempt):
-            from evalwiz.workflows.verdict import protect
+            from evalwiz.workflows.drafting.keeping import protect
 
             added = protect(interview.project, added, attempt)
     return added, choice == SAVE_AND_ADD.value

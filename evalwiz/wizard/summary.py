@@ -64,7 +64,7 @@ def prompt_lines(interview: Interview, *, with_notes: bool = True) -> list[Line]
 
 
 def _repeats(interview: Interview) -> list[Line]:
-    from evalwiz.workflows.unsaved import repeats
+    from evalwiz.workflows.drafting.unsaved import repeats
 
     case, known = interview.case, interview.notes_on_prompt
     if case.input_digest not in known:

@@ -22,15 +22,13 @@ from evalwiz.lint.faults import rejected_arguments
 from evalwiz.model.tool import Tool, ToolIndex
 from evalwiz.model.trace import Failure
 from evalwiz.store import configuration, writing
-from evalwiz.store.project import Project
+from evalwiz.store.project import TRACES, Project
 from evalwiz.store.suite import read_suite
 from evalwiz.traces.failures import failures
 from evalwiz.traces.read import NotATrace, read_file
 
 if TYPE_CHECKING:
     from evalwiz.agents.relay import Recording
-
-TRACES = ".eval-traces"
 
 
 @dataclass

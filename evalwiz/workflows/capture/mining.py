@@ -10,12 +10,11 @@ from evalwiz.base.problems import EvalwizError, Problem, warning
 from evalwiz.base.text import counted
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.trace import Trace
-from evalwiz.store.project import Project
+from evalwiz.store.project import TRACES, Project
 from evalwiz.traces.read import NotATrace, read_file
 from evalwiz.workflows.capture.incidents import Incident, incidents
 from evalwiz.workflows.capture.labels import Labelling
 
-_BY_ID = ".eval-traces"
 _NOT_SEARCHED = {".git", ".evalwiz", ".venv", "node_modules", "__pycache__"}
 
 Advance = Callable[[str], None]
@@ -53,11 +52,11 @@ class Found:
 
 def locate(name: str, project: Project) -> Path:
     """The file or folder of this name, or the trace with this id."""
-    by_id = (base / _BY_ID / f"{name}.json" for base in (Path(), project.root.parent))
+    by_id = (base / TRACES / f"{name}.json" for base in (Path(), project.root.parent))
     for path in (Path(name), *by_id):
         if path.exists():
             return path
-    missing = f"There is no file or folder {name}, and no {_BY_ID}/{name}.json"
+    missing = f"There is no file or folder {name}, and no {TRACES}/{name}.json"
     raise EvalwizError(f"{missing}. Check the name.")
 
 

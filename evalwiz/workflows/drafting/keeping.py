@@ -1,4 +1,4 @@
-"""What follows from a person's verdict on the agent's answer: a protected case, or a golden one."""
+"""Keeping an attempt: as a protected case if it was right, and as a golden one if it was wrong."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -17,9 +17,9 @@ from evalwiz.store.project import Project
 from evalwiz.workflows import storing
 from evalwiz.workflows.accept import accept
 from evalwiz.workflows.add.appender import Added
-from evalwiz.workflows.attempt import Attempt
+from evalwiz.workflows.drafting.attempt import Attempt
+from evalwiz.workflows.drafting.tried import Tried
 from evalwiz.workflows.trial import storable_output
-from evalwiz.workflows.tried import Tried
 
 
 def record(project: Project, added: Added, attempt: Attempt) -> Tried:

@@ -14,7 +14,7 @@ from evalwiz.model.case import Case
 from evalwiz.model.tool import Tool, ToolIndex
 from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.suggest.arguments import proposed_arguments
-from evalwiz.workflows.unsaved import argument
+from evalwiz.workflows.drafting.unsaved import argument
 
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
