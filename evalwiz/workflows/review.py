@@ -97,11 +97,6 @@ def waiting(project: Project, *, every: bool = False) -> list[Answer]:
     return ungraded + sorted(sample, key=lambda answer: digest(answer.subject))
 
 
-def waiting_count(project: Project) -> int:
-    """How many answers `evalwiz review` would show."""
-    return len(waiting(project))
-
-
 def _needs_grading(one: Graded) -> bool:
     """A golden case's checks stand for its rubric, and its captured output is known to be bad."""
     if not one.case.layout.tells_of_incident:

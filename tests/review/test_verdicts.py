@@ -12,8 +12,6 @@ from hypothesis import strategies as st
 
 from evalwiz import EvalwizError, api
 from evalwiz.grading.agreement import agreement
-from evalwiz.store.project import Project
-from evalwiz.workflows.review import waiting_count
 from tests.judge.test_judge import FAIL, PASS, model  # noqa: F401
 from tests.support import MADE_UP_KEY, case, golden
 
@@ -56,7 +54,7 @@ def git(*arguments):
 
 
 def test_a_verdict_grades_the_rubric_everywhere(suite):
-    assert (waiting(suite), waiting_count(Project(suite.evals))) == (["c1"], 1)
+    assert waiting(suite) == ["c1"]
     assert suite("review", "c1", "--pass").code == suite("accept").code == 0
     assert suite.read("baseline.json")["c1"]["scores"] == {"llm-judge": 1}
     assert (waiting(suite), suite("gate", "--strict", "--json").json["protected"]) == ([], 1)
