@@ -26,6 +26,15 @@ _MOST_REREAD = 2_000_000_000
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _START = re.compile(r"""\{\s*["']|\[\s*\{|^[ \t]*```""", re.MULTILINE)
 _CALLS_KEY = re.compile(r"""["']tool_calls["']\s*:""")
+_TELLS_OF_CALL = re.compile(
+    r'"(?:type|kind|event)": ?"[\w.-]{0,30}(?:tool|function)[_.-]?(?:call|use|invo|result|exec)'
+    r'|"(?:tool_?call_?id|tool_use_id|functionCall)":',
+    re.IGNORECASE,
+)
+_UNREAD_TRACE = (
+    "its output tells of tool calls, in a format that evalwiz does not read or cut off; "
+    'print one object with "text" and "tool_calls", and log to stderr'
+)
 _FENCE_END = re.compile(r"^[ \t]*```[ \t\r]*$", re.MULTILINE)
 _CALLS_NAMES = frozenset({"tool_calls", *OUTPUT_NAMES["tool_calls"]})
 
@@ -58,9 +67,11 @@ def _as_trace(stdout: str) -> Output | None:
     try:
         reading = read_text(stdout, "stdout")
     except EvalwizError:
+        if _TELLS_OF_CALL.search(stdout) and not _FENCE_END.search(stdout):
+            return {"error": _UNREAD_TRACE}  # As prose, its tools' results would be the answer.
         return None
     turns = [turn for trace in reading.traces for turn in trace.turns]
-    if reading.warnings and not any(turn.calls or turn.error for turn in turns):
+    if reading.warnings and not any(turn.calls or turn.error or turn.unread for turn in turns):
         return None  # Prose that quotes a message.
     return output_of(turns, results=True)
 
@@ -91,8 +102,8 @@ def output_object(text: str) -> Output | None:
 def _rank(found: _Found) -> tuple[int, bool, bool]:
     """How surely this is the output, and not a log line or a JSON answer. It is none at 0."""
     value = found.value
-    if ("role" in value or value.get("type") == "ai") and "text" not in value:
-        return 0, False, False  # A chat message: part of a trace.
+    if _is_of_a_trace(value):
+        return 0, False, False
     if not _CALLS_NAMES.isdisjoint(value):
         is_listed = any(isinstance(value.get(name), list) for name in _CALLS_NAMES)
         if is_listed or (found.has_own_lines and not unread_keys(value, AGENT_KEYS)):
@@ -107,6 +118,15 @@ def _rank(found: _Found) -> tuple[int, bool, bool]:
     if is_plain and (value.get("error") or (value and value.keys() <= AGENT_KEYS - {"tokens"})):
         return _HAS_ERROR, has_failed, True
     return 0, False, False
+
+
+def _is_of_a_trace(value: Record) -> bool:
+    """Whether it is a message, or a Vercel result, whose `toolCalls` are only the last step's."""
+    steps = value.get("steps")
+    if isinstance(steps, list) and any(isinstance(s, dict) and "finishReason" in s for s in steps):
+        return True
+    is_message = "role" in value or value.get("type") in ("ai", "gemini")
+    return (is_message or value.keys() >= {"id", "timestamp", "type"}) and "text" not in value
 
 
 def _objects(text: str, broken: list[str]) -> Iterator[_Found]:

@@ -28,7 +28,7 @@ from evalwiz.model.check import (
     once_passed,
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
-from evalwiz.model.tool import ANY_TOOL, bare_name, matches, spellings
+from evalwiz.model.tool import ANY_TOOL, bare_name, matches, spellings, usual_spelling
 
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
@@ -40,7 +40,7 @@ _MAY_FLAG_FAILURE = re.compile(r"(?i)err|fail|exc|stat|succe|exit|code")
 def _called(names: list[str], output: Output) -> Result:
     calls = output["tool_calls"]
     made = {spelling for call in calls for spelling in spellings(call["name"])}
-    if missing := [name for name in names if name.casefold() not in made]:
+    if missing := [name for name in names if usual_spelling(name) not in made]:
         instead = listed(dict.fromkeys(call["name"] for call in calls), 5) or "no tool"
         return failing(f"{_NOT_CALLED} {listed(missing)} (called {instead})")
     return PASS
@@ -48,7 +48,7 @@ def _called(names: list[str], output: Output) -> Result:
 
 def _not_called(names: list[str], output: Output) -> Result:
     calls = output["tool_calls"]
-    forbidden = set(map(str.casefold, names))
+    forbidden = set(map(usual_spelling, names))
     found = {
         call["name"]: None
         for call in calls

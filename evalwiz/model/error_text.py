@@ -54,6 +54,7 @@ _HINT = re.compile(
 )
 _ERROR_KEY = re.compile(r"""[eE]rror|(?:ok|success)["']: ?[fF]|[cC]ode["']: ?-?[1-9]""")
 
+_EXIT_CODES = ("exit_code", "exitCode", "returncode", "return_code")
 _ERROR_FLAGS = ("isError", "is_error")
 _MESSAGE_KEYS = ("error", "errors", "message", "error_message", "msg", "detail", "reason")
 _VAGUER_KEYS = ("content", "text", "cause", "error_code", "code", "type", "name")
@@ -84,7 +85,7 @@ def error_in(call: Call, result: str) -> str | None:
 
 
 def _error_in_data(data: Record) -> str | None:
-    code = first(mapping(data.get("metadata")) | data, ("exit_code", "exitCode", "returncode"))
+    code = first(mapping(data.get("metadata")) | data, _EXIT_CODES)
     if isinstance(code, int) and code:
         return exit_message(code, string(data.get("stderr") or first(data, ("output", "stdout"))))
     succeeded, status = first(data, ("success", "ok")), string(data.get("status")).lower()

@@ -17,15 +17,27 @@ _NOT_KEPT = "(not kept)"
 
 
 def output_of(turns: Sequence[Turn], *, results: bool = False) -> Output:
-    """What these turns of a trace did, with the tools' results if asked for."""
+    """What these turns of a trace did, with the tools' results if asked for.
+
+    If a call may have been missed, it has no `tool_calls`, so that no check on them can pass.
+    """
     last = turns[-1]
-    output: Output = {}
+    output: Record = {}
     if last.answer is not None:
         output["text"] = last.answer
-    output["tool_calls"] = [tool_call(call, results) for turn in turns for call in turn.calls]
+    if unread := next((turn.unread for turn in turns if turn.unread), None):
+        output[f"{unread} in its trace"] = _NOT_KEPT  # Checks name the keys that they cannot read.
+    else:
+        output["tool_calls"] = [_graded(call, results) for turn in turns for call in turn.calls]
     if last.error:
         output["error"] = last.error
-    return output
+    return cast("Output", output)
+
+
+def _graded(call: Call, with_result: bool) -> Record:
+    """An unfinished call has a status that keeps it from counting as a success."""
+    made = cast("Record", tool_call(call, with_result))
+    return made | {"status": "unfinished"} if call.unfinished else made
 
 
 def tool_call(call: Call, with_result: bool = False) -> ToolCall:
@@ -57,6 +69,8 @@ def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
             kept["arguments"] = {key: value for key, value in given.items() if key in names}
         return kept
 
+    if "tool_calls" not in output:
+        return output
     return {**output, "tool_calls": [trimmed(call) for call in output["tool_calls"]]}
 
 

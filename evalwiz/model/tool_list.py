@@ -1,18 +1,25 @@
 """The agent's tools, from any of the forms that a list of them comes in."""
 
+import re
 from typing import Any
 
-from evalwiz.base.loose import decoded, first, mapping, string
+from evalwiz.base.loose import decoded, first, mapping, sequence, string
 from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError, Place, Problem
-from evalwiz.model.tool import Tool
+from evalwiz.model.tool import Tool, hosted_name
 
-_FORMS = "a list of names, an MCP tools/list result, or an OpenAI or Anthropic tools array"
+_FORMS = "a list of names, an MCP tools/list result, or the tools array of a model's API"
+_LISTS = ("tools", "result.tools", "toolConfig.tools", "config.tools")
+_DECLARATIONS = ("functionDeclarations", "function_declarations")
+_SCHEMAS = (
+    *("inputSchema", "input_schema", "parameters"),
+    *("parametersJsonSchema", "parameters_json_schema"),
+)
 
 
 def tool_entries(document: Any) -> list[Any] | None:
     """The list of tools within a document, if it has one."""
-    for entries in (document, get(document, "tools"), get(document, "result.tools")):
+    for entries in (document, *(get(document, path) for path in _LISTS + _DECLARATIONS)):
         if isinstance(entries, list):
             return entries
     return None
@@ -24,7 +31,7 @@ def tools_from(document: Any, source: str) -> list[Tool]:
         problem = Problem("tools", f"holds no tools; it must be {_FORMS}", place=Place(source))
         raise EvalwizError(problems=[problem])
     tools, problems = {}, []
-    for number, entry in enumerate(entries, 1):
+    for number, entry in enumerate(definitions_in(entries), 1):
         tool = Tool(entry.strip()) if isinstance(entry, str) else tool_of(entry)
         tools[tool.name] = tool
         if not tool.name:
@@ -33,6 +40,43 @@ def tools_from(document: Any, source: str) -> list[Tool]:
     if problems:
         raise EvalwizError(problems=problems[:3])
     return list(tools.values())
+
+
+def definitions_in(entries: list[Any]) -> list[Any]:
+    """One definition for each tool. An entry may be a group of tools, or stand for none."""
+    definitions = []
+    for entry in entries:
+        fields = {key: value for key, value in mapping(entry).items() if value is not None}
+        kind = string(fields.get("type"))
+        if kind == "namespace":
+            definitions += sequence(fields.get("tools"))
+        elif kind == "mcp":
+            allowed = fields.get("allowed_tools")
+            names = sequence(allowed) or sequence(get(allowed, "tool_names"))
+            definitions += [{"name": name} for name in names]
+        elif "_toolset" in kind or "cachePoint" in fields:
+            continue
+        elif fields and all(_is_gemini_field(*field) for field in fields.items()):
+            definitions += _gemini_definitions(fields)
+        else:
+            definitions.append(entry)
+    return definitions
+
+
+def _is_gemini_field(key: str, value: Any) -> bool:
+    is_hosted = re.match(r"google|code_?[eE]xecution|url_?[cC]ontext|file_?[sS]earch", str(key))
+    return key in _DECLARATIONS or bool(is_hosted and isinstance(value, dict))
+
+
+def _gemini_definitions(fields: dict[str, Any]) -> list[Any]:
+    """Gemini lists functions in a group, and names each tool of its own by a key."""
+    definitions = []
+    for key, value in fields.items():
+        if key in _DECLARATIONS:
+            definitions += sequence(value)
+        else:
+            definitions.append({"name": re.sub("(?=[A-Z])", "_", key).lower()})
+    return definitions
 
 
 def as_entry(tool: Tool) -> dict[str, Any]:
@@ -47,12 +91,14 @@ def as_entry(tool: Tool) -> dict[str, Any]:
 
 def tool_of(definition: Any, *, in_trace: bool = False) -> Tool:
     """One tool definition, in any provider's form. Its name is empty if it gives none."""
-    fields = mapping(get(definition, "function") or get(definition, "custom") or definition)
+    fields = mapping(first(mapping(definition), ("function", "custom", "toolSpec")) or definition)
     name = string(fields.get("name")).strip()
-    schema = first(fields, ("inputSchema", "input_schema", "parameters"))
+    schema = first(fields, _SCHEMAS)
+    if mapping(schema).keys() == {"json"}:
+        schema = schema["json"]  # Bedrock's wrapper.
     if in_trace:
         schema = decoded(schema)
     elif not name and fields.get("type") not in ("function", "message"):
-        name = string(fields.get("type"))  # OpenAI's hosted tools, such as web_search.
+        name = hosted_name(string(fields.get("type")))
     description = string(first(fields, ("description", "title")))
     return Tool(name, description, mapping(schema), mapping(fields.get("annotations")))

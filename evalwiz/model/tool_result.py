@@ -6,7 +6,7 @@ from evalwiz.model.error_text import brief, error_in
 from evalwiz.model.trace import Call
 
 TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
-_MEDIA = {"image", "image_url", "input_image", "audio", "document", "input_file", "resource"}
+MEDIA_PARTS = {"image", "image_url", "input_image", "audio", "document", "input_file", "resource"}
 _FAILED = {"error", "errored", "failed", "failure", "timeout", "timed_out", "output-error"}
 
 
@@ -45,4 +45,4 @@ def _text(block: Record) -> str:
 
 def _is_block(item: Record) -> bool:
     kind = string(item.get("type"))
-    return kind in TEXT_PARTS or kind in _MEDIA or item.keys() <= {"text", "json", "image"}
+    return kind in TEXT_PARTS or kind in MEDIA_PARTS or item.keys() <= {"text", "json", "image"}

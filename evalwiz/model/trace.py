@@ -28,6 +28,8 @@ class Call:
     four bytes for every character."""
     error_text: str | None = field(default=None, compare=False, repr=False)
     """The whole of a flagged error, where the trace has it apart from the result."""
+    unfinished: bool = False
+    """Whether the trace says that it was still running, or waiting to be approved."""
 
     @property
     def whole_result(self) -> str | None:
@@ -44,6 +46,8 @@ class Turn:
     """The agent's final text."""
     error: str | None = None
     """A model error, API error or crash that ended the turn."""
+    unread: str | None = None
+    """What was not understood and may be a tool call. With it, `calls` may lack some."""
 
 
 @dataclass(frozen=True, slots=True)

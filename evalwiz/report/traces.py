@@ -5,7 +5,7 @@ from evalwiz.base.loose import as_text
 from evalwiz.base.masking import Masker, is_masked, mask_personal
 from evalwiz.base.text import counted, excerpt
 from evalwiz.model.candidate import Candidate
-from evalwiz.model.output_forms import output_of
+from evalwiz.model.output_forms import tool_call
 from evalwiz.model.trace import Trace
 from evalwiz.report.console import say, say_json, say_problems
 from evalwiz.workflows.capture.incidents import Incident
@@ -33,7 +33,8 @@ def traces_json(traces: list[Trace], found: list[Incident]) -> list[Record]:
             "id": trace.id,
             "format": trace.format,
             "prompts": trace.prompts,
-            "tool_calls": output_of(trace.turns)["tool_calls"],
+            "tool_calls": [tool_call(call) for call in trace.calls],
+            "unread": [turn.unread for turn in trace.turns if turn.unread],
             "failures": failures[id(trace)],
         }
         for trace in traces

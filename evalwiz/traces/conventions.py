@@ -28,6 +28,11 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("completion", "text_completion"), "model"),
     **dict.fromkeys(("embedding", "embeddings", "retriever", "reranker", "evaluator"), "noise"),
 }
+_STEPS = {
+    *("", "agent", "chain", "workflow", "task", "guardrail", "prompt", "span", "event", "unknown"),
+    *("invoke_agent", "create_agent", "invoke_workflow", "execute_event_loop_cycle", "plan"),
+    *("invoke_graph", "invoke_swarm", "agent_handoff", "retrieval", "rerank"),
+}
 _TOOL_NAME = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _CALL_ID = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
 _ARGUMENTS = (
@@ -61,6 +66,8 @@ def interpret(name: str, attributes: Record, events: list[Event]) -> Span:
         span.input = first(attributes, _INPUT)
     if span.output is None:
         span.output = first(attributes, _OUTPUT)
+    if kind == "step":
+        span.unknown_kind = next((word for word in _words(attributes) if word not in _STEPS), None)
     if kind:
         span.kind = kind
     elif first(attributes, _INPUT + _OUTPUT) is not None:
@@ -89,13 +96,18 @@ def set_error(
 def _kind(name: str, attributes: Record) -> Kind | None:
     if name.endswith(("(merged)", "(merged tools)")):
         return "noise"  # Google's ADK sums up parallel calls in one more tool span.
-    words = [string(attributes.get(key)).lower() for key in _KIND]
+    words = _words(attributes)
     for word in words:
         if word in _KINDS:
             return _KINDS[word]
     if any(words):
         return "step"
     return "tool" if first(attributes, _TOOL_NAME) or tool_name(name) != name else None
+
+
+def _words(attributes: Record) -> list[str]:
+    """What each convention calls this kind of span."""
+    return [string(attributes.get(key)).lower() for key in _KIND]
 
 
 def _tool(name: str, attributes: Record, events: list[Event]) -> Span:
@@ -118,6 +130,10 @@ def _step(name: str, attributes: Record, events: list[Event]) -> Span:
     replied = _flat_messages(attributes, "llm.output_messages.", "gen_ai.completion.") or replied
     if (bare := first(attributes, ("final_result", "gen_ai.output"))) is not None:
         replied = [_message("assistant", bare)]
+    if calls := attributes.get("ai.response.toolCalls"):
+        said_too = attributes.get("ai.response.text")
+        attributes = attributes | {"ai.response.text": None}
+        replied = [{"role": "assistant", "content": said_too, "tool_calls": calls}]
     return Span(
         "noise",
         name=name,

@@ -5,7 +5,7 @@ from evalwiz.base.loose import decoded, mapping, moment, string
 from evalwiz.base.storable import encodable, storable
 from evalwiz.model.error_text import NO_MESSAGE, message_of
 from evalwiz.model.tool import Tool
-from evalwiz.model.tool_list import tool_of
+from evalwiz.model.tool_list import definitions_in, tool_of
 from evalwiz.model.tool_result import error_of_call
 from evalwiz.model.trace import Call, Trace, Turn
 
@@ -47,13 +47,18 @@ class Conversation:
         """Note a model error, which stands unless the agent goes on."""
         self.turn.error = message_of(error) or NO_MESSAGE
 
-    def call(self, call_id: str, name: str, arguments: object) -> None:
+    def doubt(self, what: str) -> None:
+        """Note something in this turn that was not understood, and may be a tool call."""
+        self.turn.unread = self.turn.unread or what
+
+    def call(self, call_id: str, name: str, arguments: object) -> Call:
         call = new_call(call_id, name, arguments)
         waiting = self._waiting.setdefault(call_id or name, [])
         if call_id and waiting and waiting[-1] == call:
-            return
+            return waiting[-1]
         waiting.append(call)
         self.add(call)
+        return call
 
     def add(self, call: Call) -> None:
         self.turn.calls.append(call)
@@ -79,7 +84,7 @@ class Conversation:
             id=encodable(self.id) or digest(*map(_content, self.turns)),
             format=format_name,
             started_at=f"{self.start:%Y-%m-%dT%H:%M:%SZ}" if self.start else None,
-            turns=[t for t in self.turns if t.prompt or t.calls or t.answer or t.error],
+            turns=[t for t in self.turns if t.prompt or t.calls or t.answer or t.error or t.unread],
             tools=_distinct_tools(self.tools),
         )
 
@@ -98,7 +103,7 @@ def settle(call: Call, text: str | None, flagged: bool) -> None:
     """Record what a call returned, and the error that is flagged or shows in it."""
     if flagged or (text and not call.flagged):
         call.flagged, call.error = flagged, error_of_call(call, text, flagged=flagged)
-    call.uncut = None
+    call.uncut, call.unfinished = None, False
     if text and len(text) > MAX_RESULT_CHARS:
         call.uncut = text.encode(errors="replace")
         # Both ends stay, since progress in a growing log shows only at its end.
@@ -113,8 +118,8 @@ def whole_message(error: object) -> str | None:
 
 def _distinct_tools(definitions: list[object]) -> list[Tool]:
     found: dict[str, Tool] = {}
-    for definition in definitions:
-        tool = tool_of(decoded(definition), in_trace=True)
+    for definition in definitions_in(list(map(decoded, definitions))):
+        tool = tool_of(definition, in_trace=True)
         if tool.name and tool.name not in found:
             fields = storable([tool.name, tool.description, tool.parameters, tool.annotations])
             found[tool.name] = Tool(*fields)

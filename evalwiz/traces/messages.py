@@ -8,7 +8,17 @@ from typing import Any
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import decoded, first, mapping, mappings, sequence, string
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.parts import add_call, add_item, add_parts, add_result, is_item, is_result
+from evalwiz.traces.parts import (
+    add_call,
+    add_item,
+    add_parts,
+    add_result,
+    add_ui_call,
+    is_item,
+    is_result,
+    is_unread_call,
+)
+from evalwiz.traces.unread import described, may_be_call
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -16,7 +26,12 @@ _ROLES = {
     **dict.fromkeys(("tool", "function", "toolresult"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
 }
-_BODY = ("content", "parts", "tool_calls", "function_call")
+UNREAD = "unread"
+"""The role of a stand-in for something among messages that may be a tool call."""
+_BODY = ("content", "parts", "tool_calls", "toolCalls", "function_call")
+_READ_KEYS = {*_BODY, "role", "additional_kwargs", "toolInvocations"}
+# LangChain and agents' own logs keep copies of a message's calls under these.
+_COPIES = {"tool_call_chunks", "response_metadata", "lc_kwargs", "extra", "tool_call_id"}
 _CONTAINERS = (
     *("messages", "choices", "generations", "candidates", "contents", "message", "content"),
     *("input", "output", "prompt", "update", "kwargs", "args", "inputs", "outputs"),
@@ -53,11 +68,26 @@ def messages_in(value: Any) -> list[Record]:
     if message := as_message(value):
         return [message]
     if isinstance(value, list):
-        return [message for item in value for message in messages_in(item)]
+        found = [messages_in(item) for item in value]
+        if not any(found):
+            return []
+        pairs = zip(found, value, strict=True)
+        return [message for within, item in pairs for message in within or stand_ins(item)]
     for key in _CONTAINERS:
-        if key in mapping(value) and (found := messages_in(value[key])):
-            return found
+        if key in mapping(value) and (within := messages_in(value[key])):
+            return within
     return []
+
+
+def unread_message(what: str) -> Record:
+    return {"role": UNREAD, "content": what}
+
+
+def stand_ins(item: object) -> list[Record]:
+    """For what stands among messages and is none: one stand-in if it may be a call, else none."""
+    item = mapping(item)
+    is_call = may_be_call(item) if "role" in item else is_unread_call(item)
+    return [unread_message(described("an item", item))] if is_call else []
 
 
 def messages_or_text(value: Any, role: str) -> list[Record]:
@@ -90,6 +120,8 @@ def add_messages(messages: Iterable[Record], to: Conversation) -> None:
             _add_assistant(message, to)
         elif message["role"] == "tool":
             _add_tool(message, to)
+        elif message["role"] == UNREAD:
+            to.doubt(message["content"])
 
 
 def _add_user(message: Record, to: Conversation) -> None:
@@ -101,12 +133,23 @@ def _add_user(message: Record, to: Conversation) -> None:
 
 
 def _add_assistant(message: Record, to: Conversation) -> None:
-    texts = add_parts(first(message, ("content", "parts", "refusal")), to)
+    # Vercel's older messages have their text as `content`, and everything as `parts`.
+    content = sequence(message.get("parts")) or first(message, ("content", "parts", "refusal"))
+    texts = add_parts(content, to)
     to.say("\n".join(texts))
     raw = mapping(message.get("additional_kwargs"))
-    calls = mappings(decoded(message.get("tool_calls") or raw.get("tool_calls")))
+    listed = message.get("tool_calls") or message.get("toolCalls") or raw.get("tool_calls")
+    calls = mappings(decoded(listed))
     for call in calls or mappings([message.get("function_call") or raw.get("function_call")]):
         add_call(call, to)
+    for call in [] if message.get("parts") else mappings(message.get("toolInvocations")):
+        add_ui_call(call, to)
+    # Conventions that flatten a message leave its dotted keys beside what was made of them.
+    rest = {
+        key: message[key] for key in message.keys() - _READ_KEYS - _COPIES if "." not in str(key)
+    }
+    if may_be_call(rest) or (not calls and decoded(listed)):
+        to.doubt("a field of a message")
 
 
 def _add_tool(message: Record, to: Conversation) -> None:

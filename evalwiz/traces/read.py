@@ -5,23 +5,29 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from evalwiz.base.collector import collector_paused
 from evalwiz.base.jsontext import MAX_FILE_BYTES, Record
 from evalwiz.base.loose import sequence
-from evalwiz.base.problems import EvalwizError, Place, Problem
+from evalwiz.base.problems import EvalwizError, Place, Problem, warning
+from evalwiz.base.text import counted
 from evalwiz.model.trace import Trace, Turn
+from evalwiz.traces.formats.adk import AdkReader
 from evalwiz.traces.formats.chat import ChatReader, is_conversation
 from evalwiz.traces.formats.claude_code import ClaudeCodeReader
 from evalwiz.traces.formats.codex import CodexReader
 from evalwiz.traces.formats.codex_exec import CodexExecReader
+from evalwiz.traces.formats.gemini_cli import GeminiSessionReader, GeminiStreamReader
 from evalwiz.traces.formats.langfuse import LangfuseReader
 from evalwiz.traces.formats.langsmith import LangsmithReader
+from evalwiz.traces.formats.openai_agents import OpenAiAgentsReader
 from evalwiz.traces.formats.otel import OtelReader
 from evalwiz.traces.formats.pi import PiReader
 from evalwiz.traces.formats.plain import PlainReader
-from evalwiz.traces.records import Records
+from evalwiz.traces.formats.pydantic_ai import PydanticAiReader
+from evalwiz.traces.records import Gap, Records
+from evalwiz.traces.unread import described, may_be_call
 
 
 class Reader(Protocol):
@@ -32,18 +38,32 @@ class Reader(Protocol):
         """The traces in all that was taken."""
 
 
+@runtime_checkable
+class InOrder(Protocol):
+    """A reader whose records come turn by turn, so that it knows which turn a gap is in."""
+
+    def doubt(self, what: str) -> None:
+        """Note that a call may have been missed after the last record that was taken."""
+
+
 # Those that recognise their records most narrowly come first.
 READERS: dict[str, Callable[[], Reader]] = {
     "Claude Code": ClaudeCodeReader,
     "Codex rollouts": CodexReader,
     "codex exec --json": CodexExecReader,
     "pi": PiReader,
+    "Gemini CLI sessions": GeminiSessionReader,
+    "gemini --output-format stream-json": GeminiStreamReader,
+    "Google ADK": AdkReader,
+    "pydantic-ai messages": PydanticAiReader,
+    "OpenAI Agents SDK spans": OpenAiAgentsReader,
     "Langfuse": LangfuseReader,
     "LangSmith": LangsmithReader,
     "plain spans": PlainReader,
     "OpenTelemetry (OTLP JSON, console exporter, Jaeger)": OtelReader,
-    "OpenAI Chat, OpenAI Responses and Anthropic messages": ChatReader,
+    "OpenAI Chat, OpenAI Responses, Anthropic, Gemini and Vercel AI SDK messages": ChatReader,
 }
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _NO_CONTENT = "if it was recorded with content capture off, turn that on and record it again"
 
 
@@ -76,6 +96,8 @@ def read_text(text: str, source: str) -> Reading:
 
 def _read(file: io.BufferedReader, source: str) -> Reading:
     head = file.peek(4)
+    if head.startswith(_ZSTD_MAGIC):
+        raise EvalwizError(f"{source}: is compressed with Zstandard; unpack it with `zstd -d`")
     text = io.TextIOWrapper(file, json.detect_encoding(head), errors="replace", newline="\n")
     records = Records(text, source)
     try:
@@ -90,18 +112,57 @@ def _read(file: io.BufferedReader, source: str) -> Reading:
     if not any(_has_content(turn) for trace in traces for turn in trace.turns):
         message = f"has no prompts, answers, arguments or results; {_NO_CONTENT}"
         warnings.append(Problem("no-content", message, severity="warning", place=Place(source)))
+    if unread := [turn.unread for trace in traces for turn in trace.turns if turn.unread]:
+        message = (
+            f"could not read {unread[0]}, which may be a tool call. The calls of "
+            f"{counted(len(unread), 'turn')} are unknown, so no check on them can pass there"
+        )
+        warnings.append(warning("unread-calls", message).at(Place(source)))
     return Reading(traces, warnings)
 
 
 def _traces_in(values: Iterable[Any]) -> list[Trace]:
-    """Give each record to the reader that knows it, trying first the one that knew the last."""
-    readers = [make() for make in READERS.values()]
-    current = readers[0]
+    router = _Router()
     for value in values:
-        for record in _records_in(value):
-            if not current.take(record):
-                current = next((r for r in readers if r is not current and r.take(record)), current)
-    return [trace for reader in readers for trace in reader.traces()]
+        if isinstance(value, Gap):
+            router.doubt(value.what)
+        else:
+            for record in _records_in(value):
+                router.take(record)
+    return router.traces()
+
+
+class _Router:
+    """Gives each record to the reader that knows it, trying first the one that knew the last."""
+
+    def __init__(self) -> None:
+        self._readers = [make() for make in READERS.values()]
+        self._current: Reader | None = None
+        self._unplaced: str | None = None
+        """What may be a call of any turn."""
+
+    def take(self, record: Record) -> None:
+        if self._current and self._current.take(record):
+            return
+        for reader in self._readers:
+            if reader is not self._current and reader.take(record):
+                self._current = reader
+                return
+        if may_be_call(record):
+            self.doubt(described("a record", record))
+
+    def doubt(self, what: str) -> None:
+        if isinstance(self._current, InOrder):
+            self._current.doubt(what)
+        else:
+            self._unplaced = self._unplaced or what
+
+    def traces(self) -> list[Trace]:
+        traces = [trace for reader in self._readers for trace in reader.traces()]
+        for trace in traces:
+            for turn in trace.turns:
+                turn.unread = turn.unread or self._unplaced
+        return traces
 
 
 def _records_in(value: Any) -> list[Record]:

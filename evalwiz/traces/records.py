@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import jiter
 
 from evalwiz.base.problems import Place, Problem, warning
+from evalwiz.traces.unread import line_may_be_call
 
 _OPENING = r"""(?=\{\s*(?:"|\Z)|\[\s*(?:[\[{]|\Z))"""
 _ADJOINING = re.compile(r"[\s\ufeff]*" + _OPENING)
@@ -18,6 +19,12 @@ _DECODER = json.JSONDecoder()
 _BROKEN = "of broken, cut-off or too deeply nested JSON, or of other text"
 _CUT_SHORT = "ends in the middle of its JSON; the part before the cut was read"
 _GARBLED = "has unreadable characters; if the file is not UTF-8, save it as UTF-8"
+
+
+class Gap(NamedTuple):
+    """Stands among the values where text that may have held a tool call could not be read."""
+
+    what: str
 
 
 class Records:
@@ -68,7 +75,7 @@ class Records:
         found = (_UNINDENTED if self._skipped else _ADJOINING).match(text)
         while found:
             start = found.end()
-            self._skip(text, done, start)
+            yield from self._skip(text, done, start)
             try:
                 value, done = _DECODER.raw_decode(text, start)
             except (ValueError, RecursionError) as error:
@@ -81,6 +88,7 @@ class Records:
                 self.fault_line = self.fault_line or self._line_at(text, at)
                 if unfinished and (part := self._part_before_cut(text[start:])):
                     yield part
+                    yield Gap("what was cut off")
                     return
                 resume = len(text) if isinstance(error, RecursionError) else start + 1
                 done, found = start, _UNINDENTED.search(text, resume)
@@ -88,7 +96,7 @@ class Records:
                 self._found_any = True
                 yield value
                 found = _ADJOINING.match(text, done) or _UNINDENTED.search(text, done)
-        self._skip(text, done, len(text))
+        yield from self._skip(text, done, len(text))
 
     def _read_more(self, size: int) -> str:
         """Whole lines, about `size` characters of them: doubling keeps the retries linear."""
@@ -106,11 +114,15 @@ class Records:
                 return part
         return None
 
-    def _skip(self, text: str, start: int, end: int) -> None:
+    def _skip(self, text: str, start: int, end: int) -> Iterator[Gap]:
+        may_hold_call = False
         for line in _FILLED_LINE.finditer(text, start, end):
             if not self._skipped:
                 self._first_skipped = self._line_at(text, line.start())
             self._skipped += 1
+            may_hold_call = may_hold_call or line_may_be_call(line[0])
+        if may_hold_call:
+            yield Gap("a broken line")
 
     def _line_at(self, text: str, position: int) -> int:
         return self._lines_read - text.count("\n", position, -1)

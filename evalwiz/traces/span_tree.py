@@ -12,6 +12,7 @@ from evalwiz.model.trace import Call, Trace, Turn
 from evalwiz.traces.conversation import UNKNOWN_TOOL, Conversation, new_call, settle
 from evalwiz.traces.messages import add_messages, messages_in, messages_or_text
 from evalwiz.traces.spans import Span, grouped, tool_name, walk
+from evalwiz.traces.unread import may_be_call, of_type
 
 
 def traces_of(spans: Iterable[Span], format_name: str) -> list[Trace]:
@@ -107,6 +108,8 @@ class _TreeReader:
         parent.cause = span.error or parent.cause
         parent.tool_error = current.tool_error or parent.tool_error
         parent.is_leaf = False
+        if unread := _unread_in(current):
+            self._conversation.doubt(unread)
         # A failed function that its caller got past is a tool in all but name.
         got_past = span.error and not (is_root or parent.span.error or current.tool)
         if span.kind == "tool" or (span.kind == "step" and current.is_leaf and got_past):
@@ -135,6 +138,8 @@ class _TreeReader:
             messages.turn.answer = None
         add_messages(messages_or_text(span.output, "assistant"), messages)
         self._conversation.tools += messages.tools
+        if messages.turn.unread:
+            self._conversation.doubt(messages.turn.unread)
         # Two tracers may record one model call, and give its tool calls different ids.
         if not (span.kind == "model" and current.wraps_calls):
             self._calls.add_history(messages.turn.calls)
@@ -142,6 +147,16 @@ class _TreeReader:
             self._conversation.say(messages.turn.answer or "")
             if span.kind == "model":
                 self._conversation.turn.error = None
+
+
+def _unread_in(finished: _OpenSpan) -> str | None:
+    span = finished.span
+    only_groups = not finished.is_leaf and span.input is None
+    if span.unknown_kind is not None and span.kind != "tool" and not only_groups:
+        return of_type("a span", span.unknown_kind)
+    if span.kind == "model" and may_be_call(decoded(span.output)) and not messages_in(span.output):
+        return "a model's reply"
+    return span.unread
 
 
 class _TurnCalls:

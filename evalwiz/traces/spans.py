@@ -37,6 +37,10 @@ class Span:
     """The whole text that `error` is the brief form of."""
     call_id: str = ""
     tools: list[Any] = field(default_factory=list)
+    unknown_kind: str | None = None
+    """What the trace calls this kind of span, if that is no word that evalwiz knows."""
+    unread: str | None = None
+    """What else it tells of that may be a tool call."""
 
 
 def span_error(*details: object) -> str | None:

@@ -105,16 +105,17 @@ def test_a_file_over_the_limit_or_missing_is_an_error_of_its_own(tmp_path):
 def test_a_broken_line_is_skipped_and_named_but_not_quoted(broken):
     lines = (FOLDER / "codex.jsonl").read_text().splitlines()
     reading = read_text("\n".join([*lines[:3], broken, *lines[3:]]), "log")
-    assert reading.traces == read_file(FOLDER / "codex.jsonl").traces
-    [warning] = reading.warnings
+    assert reading.traces[0].turns[-1:] == read_file(FOLDER / "codex.jsonl").traces[0].turns
+    warning, *others = reading.warnings
+    assert [other.rule for other in others] == ([] if broken == "hunter2" else ["unread-calls"])
     assert str(warning).startswith("log:4: skipped 1 line")
-    assert "hunter2" not in str(warning)
+    assert "hunter2" not in str(reading.warnings)
 
 
 def test_a_cut_off_document_is_read_up_to_the_cut():
     text = (FOLDER / "openai_responses.json").read_text()
     reading = read_text(text[: text.index("on its way")], "log")
-    assert [warning.rule for warning in reading.warnings] == ["cut-short"]
+    assert [warning.rule for warning in reading.warnings] == ["cut-short", "unread-calls"]
     assert failures(reading.traces[0])[0].message == "card expired"
 
 

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
-from evalwiz.base.masking.credentials import Found, credentials_in
-from evalwiz.base.masking.personal import personal_in
+from evalwiz.base.masking.credentials import CREDENTIAL_SIGNS, Found, credentials_in
+from evalwiz.base.masking.personal import PERSONAL_SIGNS, personal_in
 from evalwiz.base.masking.secret_names import MARK, secret_name
 
 _MARK_START = "[masked:"
@@ -104,6 +104,8 @@ def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found],
 
 def _find(text: str, field: str, personal: bool) -> list[Found]:
     """What to hide, in order. Finds that overlap become one, of the first one's kind."""
+    if text.isascii() and not secret_name(field) and not _any_sign().search(text.lower()):
+        return []
     places = list(credentials_in(text, field))
     if personal:
         places += personal_in(text, field)
@@ -114,6 +116,11 @@ def _find(text: str, field: str, personal: bool) -> list[Found]:
         elif found.end > (last := merged[-1]).end:
             merged[-1] = last._replace(end=found.end, identity=text[last.start : found.end])
     return merged
+
+
+@cache
+def _any_sign() -> re.Pattern[str]:
+    return re.compile(f"{CREDENTIAL_SIGNS}|{PERSONAL_SIGNS}")
 
 
 _find_in_short = lru_cache(maxsize=4096)(_find)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from evalwiz.base.masking.secret_names import (
     NAME_END,
+    NAME_STEMS,
     SecretName,
     is_secret,
     looks_random,
@@ -73,6 +74,10 @@ _CODE = (
 )
 # A value is judged by its start, so that each name costs little however long the text is.
 _JUDGED = 200
+
+
+CREDENTIAL_SIGNS = "|".join((NAME_STEMS, *_FLAGS, "-----begin", "earer ", "://", r"\S{15}"))
+"""In lower case, an ASCII text has one of these if it holds a credential."""
 
 
 class Found(NamedTuple):

@@ -51,6 +51,10 @@ _SAYS_OTHER = (
 )
 
 
+PERSONAL_SIGNS = rf"[/\\@]|%40|{_SEVEN_DIGITS}"
+"""A text has one of these if it holds personal data."""
+
+
 def personal_in(text: str, field: str = "") -> Iterator[Found]:
     """`field` is the name that the whole text stands under. What is found may overlap."""
     if any(sign in text for sign in ("home", "Users", "/root", _own_home())):

@@ -1,4 +1,4 @@
-"""Messages, requests and responses of the OpenAI Chat, OpenAI Responses and Anthropic APIs."""
+"""Messages, requests and responses of the models' APIs, and of the Vercel AI SDK."""
 
 from dataclasses import dataclass, field
 
@@ -6,10 +6,21 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, mapping, mappings, sequence, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.messages import Threads, add_messages, as_message, messages_in
+from evalwiz.traces.messages import (
+    Threads,
+    add_messages,
+    as_message,
+    messages_in,
+    stand_ins,
+    unread_message,
+)
 from evalwiz.traces.parts import is_item
+from evalwiz.traces.streams import StreamedReply, is_chunk
+from evalwiz.traces.unread import has_call_key
 
-_HISTORY = ("messages", "traj", "history", "conversation", "input")
+_HISTORY = ("messages", "traj", "history", "conversation", "input", "contents")
+_STREAM_ENDS = ("response.completed", "response.failed", "response.incomplete")
+_CUT_STREAM = "a stream that was cut off"
 
 
 @dataclass(slots=True)
@@ -19,6 +30,17 @@ class _Log:
     messages: list[Record] = field(default_factory=list)
     request: Record = field(default_factory=dict)
     response: Record = field(default_factory=dict)
+    chunks: StreamedReply | None = None
+    """The Chat reply that is being streamed."""
+    awaits_response: bool = False
+    """Whether a Responses stream has yet to give the event that holds all of it."""
+
+    def end_chunks(self) -> None:
+        if self.chunks:
+            self.messages.append(self.chunks.message())
+            if not self.chunks.has_ended:
+                self.messages.append(unread_message(_CUT_STREAM))
+        self.chunks = None
 
 
 class ChatReader:
@@ -29,6 +51,8 @@ class ChatReader:
 
     def take(self, record: Record) -> bool:
         """Take a request, with or without its response; or what follows one; or a lone message."""
+        if self._take_streamed(record):
+            return True
         request = _body(record, "request")
         response = _body(record, "response")
         reply = _reply(response)
@@ -42,15 +66,43 @@ class ChatReader:
             log = _Log(history, request)
             self._logs[self._threads.place(history, failed=failed)] = log
         elif reply or (failed and self._latest and _is_error_body(response)):
-            log = self._latest or self._logs.setdefault(self._threads.place([]), _Log())
+            log = self._under_way()
+            log.end_chunks()
         else:
             return False
         log.messages += reply
+        if history and has_call_key(record) and not any(map(_makes_calls, log.messages)):
+            log.messages.append(unread_message("a field beside the messages"))
         self._latest, log.response = log, response
         return True
 
+    def doubt(self, what: str) -> None:
+        self._under_way().messages.append(unread_message(what))
+
     def traces(self) -> list[Trace]:
         return list(map(_trace, self._logs.values()))
+
+    def _under_way(self) -> _Log:
+        self._latest = self._latest or self._logs.setdefault(self._threads.place([]), _Log())
+        return self._latest
+
+    def _take_streamed(self, record: Record) -> bool:
+        if is_chunk(record):
+            log = self._under_way()
+            if log.chunks and log.chunks.has_ended and log.response.get("id") != record.get("id"):
+                log.end_chunks()
+            log.chunks, log.response = log.chunks or StreamedReply(), record
+            log.chunks.add(record)
+            return True
+        kind = string(record.get("type"))
+        if kind.startswith("response.") and (self._latest or "sequence_number" in record):
+            self._under_way().awaits_response = kind not in _STREAM_ENDS
+            return kind not in _STREAM_ENDS
+        return False
+
+
+def _makes_calls(message: Record) -> bool:
+    return is_item(message) or has_call_key(message)
 
 
 def is_conversation(values: list[object]) -> bool:
@@ -62,18 +114,43 @@ def is_conversation(values: list[object]) -> bool:
 
 def _body(record: Record, side: str) -> Record:
     """The request or response that a record wraps, or else the record."""
+    if _vercel_steps(record):
+        return record  # Its own request and response are only those of the last step.
     wrapped = mapping(record.get(side)) or record
     return mapping(wrapped.get("body")) or wrapped
 
 
 def _messages(values: object) -> list[Record]:
-    return list(filter(None, map(as_message, mappings(values))))
+    """The messages in a list, if it has any, with stand-ins for what else may be a call."""
+    listed = mappings(values)
+    return _with_stand_ins(listed) if any(map(as_message, listed)) else []
+
+
+def _with_stand_ins(items: list[Record]) -> list[Record]:
+    messages = []
+    for item in items:
+        message = as_message(item)
+        messages += [message] if message else stand_ins(item)
+    return messages
 
 
 def _reply(response: Record) -> list[Record]:
     if message := as_message(response):
         return [message]
-    return messages_in(mappings(response.get("choices"))[:1]) or _messages(response.get("output"))
+    if response.get("object") == "response":
+        return _with_stand_ins(mappings(response.get("output")))
+    if steps := _vercel_steps(response):
+        return [{"role": "assistant", "content": step["content"]} for step in steps]
+    choices = mappings(first(response, ("choices", "candidates")))
+    output = response.get("output")
+    return (
+        messages_in(choices[:1]) or _messages([mapping(output).get("message")]) or _messages(output)
+    )
+
+
+def _vercel_steps(result: Record) -> list[Record]:
+    steps = mappings(result.get("steps"))
+    return [step for step in steps if "finishReason" in step and "content" in step]
 
 
 def _is_error_body(response: Record) -> bool:
@@ -83,15 +160,22 @@ def _is_error_body(response: Record) -> bool:
 def _trace(log: _Log) -> Trace:
     conversation = Conversation(start=first(log.response, ("created", "created_at")))
     conversation.tools += sequence(first(log.response | log.request, ("tools", "functions")))
+    log.end_chunks()
     add_messages(log.messages, conversation)
+    if log.awaits_response:
+        conversation.doubt(_CUT_STREAM)
     if error := log.response.get("error"):
         conversation.fail(error)
     return conversation.trace(_format(log))
 
 
 def _format(log: _Log) -> str:
-    parts = (part for message in log.messages for part in mappings(message.get("content")))
-    kinds = {string(part.get("type")) for part in parts}
+    contents = (first(message, ("parts", "content")) for message in log.messages)
+    kinds = {string(part.get("type")) for content in contents for part in mappings(content)}
+    if any(kind.startswith(("tool-", "dynamic-tool", "step-start")) for kind in kinds):
+        return "vercel"
+    if "contents" in log.request or "candidates" in log.response:
+        return "gemini"
     responses_parts = kinds & {"input_text", "output_text"} or any(map(is_item, log.messages))
     if responses_parts or ("input" in log.request and "messages" not in log.request):
         return "openai_responses"

@@ -3,10 +3,11 @@
 import re
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.loose import string
+from evalwiz.base.loose import mapping, string
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import add_parts
+from evalwiz.traces.unread import described, may_be_call
 
 _INJECTED = re.compile(
     r"\s*(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|ide_\w+"
@@ -14,6 +15,8 @@ _INJECTED = re.compile(
 )
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _COMMAND = re.compile(r"<command-(name|args)>(.*?)(?:</command-\1>|\Z)", re.DOTALL)
+_REPEATS = ("system", "attachment", "stream_event", "tool_progress", "tool_use_summary")
+"""Lines that may speak of a call, which a message then holds too."""
 
 
 class ClaudeCodeReader:
@@ -21,6 +24,8 @@ class ClaudeCodeReader:
         self._sessions: dict[str, _Transcript] = {}
         self._subagents: dict[str, _Transcript] = {}
         self._latest: _Transcript | None = None
+        self._seen: set[int] = set()
+        self._unread_at_start = ""
 
     def take(self, record: Record) -> bool:
         kind = record.get("type")
@@ -28,19 +33,46 @@ class ClaudeCodeReader:
         if kind in ("user", "assistant") and isinstance(message := record.get("message"), dict):
             if not (session_id or "uuid" in record):
                 return False
-            self._add_message(record, message, session_id)
+            if not self._is_copy(record, message, session_id):
+                self._add_message(record, message, session_id)
         elif self._latest and kind == "system" and record.get("subtype") == "api_error":
             if not record.get("isSidechain"):
                 self._latest.fail(record.get("error") or "API error")
         elif self._latest and kind == "result" and session_id:
             self._latest.close(record)
+        elif self._latest and kind == "progress" and session_id:
+            line = mapping(mapping(record.get("data")).get("message"))  # A subagent's, if any.
+            if not self._is_copy(line, message := mapping(line.get("message")), session_id):
+                add_parts(message.get("content"), self._latest)
+        elif self._latest and session_id and "uuid" in record:
+            if kind not in _REPEATS and may_be_call(record):
+                self.doubt(described("a line", record))
         else:
-            return bool(session_id and self._latest and "uuid" in record)
+            return bool(session_id and kind in _REPEATS)
         return True
+
+    def doubt(self, what: str) -> None:
+        if self._latest:
+            self._latest.doubt(what)
+        else:
+            self._unread_at_start = what
 
     def traces(self) -> list[Trace]:
         transcripts = dict.fromkeys((self._sessions or self._subagents).values())
         return [transcript.trace("claude_code") for transcript in transcripts]
+
+    def _is_copy(self, line: Record, message: Record, session_id: str) -> bool:
+        """Whether the line was read before. Claude Code sometimes writes a turn twice."""
+        if not (uuid := string(line.get("uuid"))):
+            return False
+        content = message.get("content")
+        # A call is never dropped because another line had its uuid.
+        last_part = mapping(content[-1]) if content and isinstance(content, list) else {}
+        mark = hash(f"{session_id} {uuid} {last_part.get('id')}")
+        if mark in self._seen:
+            return True
+        self._seen.add(mark)
+        return False
 
     def _add_message(self, record: Record, message: Record, session_id: str) -> None:
         transcript = self._sessions.get(session_id)
@@ -59,6 +91,9 @@ class ClaudeCodeReader:
             self._sessions[session_id] = transcript
         self._latest = transcript
         transcript.add_line(record, message)
+        if self._unread_at_start:
+            transcript.doubt(self._unread_at_start)
+            self._unread_at_start = ""
 
 
 class _Transcript(Conversation):

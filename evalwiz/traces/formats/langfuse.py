@@ -22,6 +22,7 @@ _KINDS: dict[str, Kind] = {
     "EMBEDDING": "noise",
     "RETRIEVER": "noise",
 }
+_STEPS = ("SPAN", "EVENT", "AGENT", "CHAIN", "EVALUATOR", "GUARDRAIL")
 _START = ("startTime", "start_time")
 
 
@@ -63,15 +64,15 @@ class LangfuseReader:
 
 def _is_observation(record: Record) -> bool:
     kind = string(record.get("type"))
-    known = kind in _KINDS or kind in ("SPAN", "EVENT", "AGENT", "CHAIN")
-    return first(record, _START) is not None and (known or (kind.isupper() and "level" in record))
+    known = kind in _KINDS or kind in _STEPS
+    return first(record, _START) is not None and (known or bool(kind and "level" in record))
 
 
 def _span(observation: Record) -> Span:
-    name = string(observation.get("name"))
+    name, kind = string(observation.get("name")), string(observation["type"])
     message = first(observation, ("statusMessage", "status_message"))
     return Span(
-        _KINDS.get(string(observation["type"]), "step" if tool_name(name) == name else "tool"),
+        _KINDS.get(kind, "step" if tool_name(name) == name else "tool"),
         name=name,
         trace_id=identifier(observation.get("trace_id") or observation["traceId"]),
         id=identifier(observation.get("id")),
@@ -82,4 +83,5 @@ def _span(observation: Record) -> Span:
         error=span_error(message) if observation.get("level") == "ERROR" else None,
         error_text=whole_message(message),
         tools=sequence(mapping(decoded(observation.get("input"))).get("tools")),
+        unknown_kind=None if kind in _KINDS or kind in _STEPS else kind,
     )

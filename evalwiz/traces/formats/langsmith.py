@@ -12,7 +12,9 @@ _KINDS: dict[str, Kind] = {
     "tool": "tool",
     "embedding": "noise",
     "retriever": "noise",
+    **dict.fromkeys(("chain", "prompt", "parser", ""), "step"),
 }
+_LISTS = ("runs", "items", "post", "patch")
 _MAX_ANCESTORS = 200
 
 
@@ -21,7 +23,7 @@ class LangsmithReader:
         self._runs: dict[str, Record] = {}
 
     def take(self, record: Record) -> bool:
-        runs = [run for key in ("runs", "post", "patch") for run in mappings(record.get(key))]
+        runs = [run for key in _LISTS for run in mappings(record.get(key))]
         runs = list(filter(self._is_run, runs or [record]))
         for run in runs:
             self._add(run, parent_id="")
@@ -38,16 +40,19 @@ class LangsmithReader:
 
     def _add(self, run: Record, parent_id: str) -> None:
         run_id = _id(run) or f"run {len(self._runs)}"
+        # The newer API lists a run's ancestors, from the root down.
+        parent_id = identifier([parent_id, *sequence(run.get("parent_run_ids"))][-1])
         merged = self._runs.setdefault(run_id, {"parent_run_id": parent_id})
         merged |= {key: value for key, value in run.items() if value} | {"id": run_id}
         for child in mappings(run.get("child_runs")):
             self._add(child, run_id)
 
     def _span(self, run: Record) -> Span:
-        failed = run.get("error") or run.get("status") == "error"
+        failed = run.get("error") or string(run.get("status")).lower() == "error"
+        kind = string(run.get("run_type")).lower()
         parameters = mapping(mapping(run.get("extra")).get("invocation_params"))
         return Span(
-            _KINDS.get(string(run.get("run_type")), "step"),
+            _KINDS.get(kind, "step"),
             name=string(run.get("name")),
             trace_id=self._trace_id(run),
             id=run["id"],
@@ -58,6 +63,7 @@ class LangsmithReader:
             error=span_error(run.get("error")) if failed else None,
             error_text=whole_message(run.get("error")),
             tools=sequence(parameters.get("tools") or mapping(run.get("inputs")).get("tools")),
+            unknown_kind=None if kind in _KINDS else kind,
         )
 
     def _trace_id(self, run: Record) -> str:

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.loose import string
+from evalwiz.base.loose import mapping, mappings, string
 from evalwiz.model.tool_result import result_text
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
-from evalwiz.traces.parts import add_parts
+from evalwiz.traces.parts import add_call, add_parts
+from evalwiz.traces.unread import described, may_be_call
 
 _Step = Callable[[Conversation], None]
+_REPEATS = ("message_start", "message_update", "turn_end", "agent_end", "tool_execution_")
+"""How the types of event begin that `message_end` makes needless."""
+_NOT_THE_AGENTS = ("bashExecution", "custom", "custom_message", "system", "compaction", "label")
 
 
 class PiReader:
@@ -23,10 +27,15 @@ class PiReader:
             self._sessions.append(_Session(record))
             return True
         is_message = kind in ("message", "message_end") and isinstance(message, dict)
-        if not self._sessions or not (is_message or "parentId" in record):
+        if not self._sessions:
             return False
+        if not (is_message or "parentId" in record):
+            return string(kind).startswith(_REPEATS)
         self._sessions[-1].add(record, record["message"] if is_message else {})
         return True
+
+    def doubt(self, what: str) -> None:
+        self._sessions[-1].doubt(what)
 
     def traces(self) -> list[Trace]:
         return [session.trace() for session in self._sessions]
@@ -48,12 +57,18 @@ class _Session:
         parent = string(entry.get("parentId", self._last_id))
         if parent != self._last_id and parent in self._steps_up_to:
             self._forks.append((len(self._steps), self._steps_up_to[parent]))
-        self._add_message(message)
+        self._add_message(message or entry)
+        if unread := self._pairing.turn.unread:
+            self.doubt(unread)
+            self._pairing.turn.unread = None
         self._steps += [partial(Conversation.add, call=call) for call in self._pairing.turn.calls]
         self._pairing.turn.calls.clear()
         if entry_id := string(entry.get("id")):
             self._last_id = entry_id
             self._steps_up_to[entry_id] = len(self._steps)
+
+    def doubt(self, what: str) -> None:
+        self._steps.append(partial(Conversation.doubt, what=what))
 
     def trace(self) -> Trace:
         conversation = Conversation(string(self._header["id"]), self._header["timestamp"])
@@ -66,6 +81,7 @@ class _Session:
         if role == "toolResult":
             call_id, name = string(message.get("toolCallId")), string(message.get("toolName"))
             self._pairing.result(call_id, result_text(content), bool(message.get("isError")), name)
+            self._add_nested(mapping(message.get("nestedCalls")))
         elif role == "user":
             text = "\n".join(add_parts(content, self._pairing))
             self._steps.append(lambda to: to.prompt(text))
@@ -76,6 +92,17 @@ class _Session:
                 self._steps.append(lambda to: to.fail(string(message.get("errorMessage"))))
             elif stop != "aborted" and (texts := add_parts(content, self._pairing)):
                 self._steps.append(lambda to: to.say("\n".join(texts)))
+        elif (role or message.get("type")) not in _NOT_THE_AGENTS and may_be_call(message):
+            self.doubt(described("an entry", message))
+
+    def _add_nested(self, nested: Record) -> None:
+        """Add the calls that a tool made itself, as a script does. Their results are not kept."""
+        for listed in mappings(nested.get("calls")):
+            call, status = add_call(listed, self._pairing), listed.get("status")
+            self._pairing.result(call.id, result_text(listed.get("error")), status == "error")
+            call.unfinished = status not in ("ok", "error")
+        if nested and not nested.get("complete"):
+            self.doubt("a shortened list of nested calls")
 
     def _live_steps(self) -> list[_Step]:
         """The steps on the way from the root to the last entry."""

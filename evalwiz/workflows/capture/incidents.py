@@ -1,7 +1,7 @@
 """What a trace can tell about one of its failures, as a candidate for a golden case."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -87,7 +87,9 @@ class Incident:
         )
         asked = [message["content"] for message in fields["history"] if message["role"] == "user"]
         prompt = "\n".join([*asked, fields["input"]])
-        best, others = offers(self.failure, turn, self.output, results, prompt)
+        # The calls that were read show what went wrong, even if others were missed.
+        as_read = output_of([replace(turn, unread=None)]) if turn.unread else self.output
+        best, others = offers(self.failure, turn, as_read, results, prompt)
         fields |= self.masker({"checks": best, "other_checks": others})
         return Candidate(self.id, **fields, tool_results=results, too_large=too_large)
 
@@ -121,6 +123,8 @@ class Incident:
         if failure is None:
             tools = listed(dict.fromkeys(call.name for call in turn.calls))
             start = f"The agent called {tools or 'no tool'}."
+            if turn.unread:
+                start = f"The agent's calls are not all known{tools and f', but include {tools}'}."
         elif failure.kind == "loop":
             start = f"{failure.tool} was {failure.message} ({counted(failure.repeats, 'call')})."
         else:

@@ -1,0 +1,154 @@
+"""Gemini CLI: a saved session, as one document or as lines, or `--output-format stream-json`."""
+
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import identifier, mapping, mappings, string
+from evalwiz.model.error_text import message_of
+from evalwiz.model.tool_result import result_text
+from evalwiz.model.trace import Trace
+from evalwiz.traces.conversation import Conversation
+from evalwiz.traces.parts import DENIED, add_call, add_parts
+from evalwiz.traces.unread import described, may_be_call
+
+_FORMAT = "gemini_cli"
+_UNREAD = "unread"
+
+
+class GeminiStreamReader:
+    def __init__(self) -> None:
+        self._runs: list[Conversation] = []
+        self._reply: list[str] = []
+
+    def take(self, record: Record) -> bool:
+        kind = record.get("type")
+        if kind == "init" and "session_id" in record:
+            self._end_reply()
+            self._runs.append(Conversation(string(record["session_id"]), record.get("timestamp")))
+        elif not self._runs:
+            return False
+        elif kind == "message" and record.get("role") == "assistant":
+            self._reply += add_parts(record.get("content"), self._runs[-1])
+        elif kind in ("message", "tool_use", "tool_result", "error", "result"):
+            self._end_reply()
+            _add_event(record, self._runs[-1])
+        else:
+            return False
+        return True
+
+    def doubt(self, what: str) -> None:
+        self._runs[-1].doubt(what)
+
+    def traces(self) -> list[Trace]:
+        self._end_reply()
+        return [run.trace(_FORMAT) for run in self._runs]
+
+    def _end_reply(self) -> None:
+        if self._reply:
+            self._runs[-1].say("".join(self._reply))
+            self._reply = []
+
+
+def _add_event(event: Record, to: Conversation) -> None:
+    kind, call_id = event["type"], identifier(event.get("tool_id"))
+    failed = event.get("status") == "error"
+    if kind == "message":
+        to.prompt("\n".join(add_parts(event.get("content"), to)))
+    elif kind == "tool_use":
+        named = {"id": call_id, "name": event.get("tool_name")}
+        add_call(named | {"args": event.get("parameters")}, to)
+    elif kind == "tool_result":
+        to.result(
+            call_id, message_of(event.get("error")) or result_text(event.get("output")), failed
+        )
+    elif failed or event.get("severity") == "error":
+        to.fail(event.get("error") or event.get("message") or to.turn.error)
+
+
+class GeminiSessionReader:
+    """A message is written again whenever it grows, so its last form is the one to read."""
+
+    def __init__(self) -> None:
+        self._sessions: list[tuple[Record, dict[object, Record]]] = []
+
+    def take(self, record: Record) -> bool:
+        if "sessionId" in record and "projectHash" in record:
+            self._sessions.append((record, {}))
+            self._keep(mappings(record.get("messages")))
+        elif not self._sessions:
+            return False
+        elif "$set" in record:
+            self._keep(mappings(mapping(record["$set"]).get("messages")))
+        elif "$rewindTo" in record:
+            messages = self._sessions[-1][1]
+            while identifier(record["$rewindTo"]) in messages:
+                messages.popitem()
+        elif record.keys() >= {"id", "type", "content"}:
+            self._keep([record])
+        else:
+            return False
+        return True
+
+    def doubt(self, what: str) -> None:
+        self._keep([{"type": _UNREAD, "content": what}])
+
+    def traces(self) -> list[Trace]:
+        traces = []
+        for header, messages in self._sessions:
+            session = _Session(string(header["sessionId"]), header.get("startTime"))
+            for message in messages.values():
+                session.add_message(message)
+            traces.append(session.trace(_FORMAT))
+        return traces
+
+    def _keep(self, messages: list[Record]) -> None:
+        for message in messages:
+            self._sessions[-1][1][identifier(message.get("id")) or object()] = message
+
+
+class _Session(Conversation):
+    def __init__(self, session_id: str, start: object) -> None:
+        super().__init__(session_id, start)
+        self._listed: set[str] = set()
+
+    def add_message(self, message: Record) -> None:
+        kind, calls = message.get("type"), mappings(message.get("toolCalls"))
+        self._listed.update(filter(None, (identifier(call.get("id")) for call in calls)))
+        if kind == "user":
+            text = self._text(message.get("content"))
+            self.prompt("" if text.startswith("<session_context>") else text)
+        elif kind == "gemini":
+            self.say(self._text(message.get("content")))
+            for call in calls:
+                self._add_listed(call)
+            if may_be_call(
+                {key: message[key] for key in message.keys() - {"toolCalls", "content"}}
+            ):
+                self.doubt("a field of a message")
+        elif kind == "error":
+            self.fail(message.get("content"))
+        elif kind == _UNREAD:
+            self.doubt(string(message.get("content")))
+        elif may_be_call(message):
+            self.doubt(described("a message", message))
+
+    def _text(self, content: object) -> str:
+        """Parts may repeat the calls that `toolCalls` lists, and their results."""
+        if isinstance(content, list):
+            content = [part for part in content if not self._is_listed(mapping(part))]
+        return "".join(add_parts(content, self))
+
+    def _is_listed(self, part: Record) -> bool:
+        inner = mapping(part.get("functionCall") or part.get("functionResponse"))
+        return identifier(inner.get("id")) in self._listed
+
+    def _add_listed(self, listed: Record) -> None:
+        call, status = add_call(listed, self), listed.get("status")
+        returned = listed.get("result")
+        for part in mappings(returned):
+            if response := mapping(mapping(part.get("functionResponse")).get("response")):
+                returned = response.get("error") or response.get("output", response)
+        if status == "cancelled":
+            self.result(call.id, DENIED, True, call.name)
+        elif status in ("success", "error"):
+            self.result(call.id, result_text(returned), status == "error", call.name)
+        else:
+            call.unfinished = True
