@@ -35,6 +35,8 @@ _UNREAD_TRACE = (
     "its output tells of tool calls, in a format that evalwiz does not read or cut off; "
     'print one object with "text" and "tool_calls", and log to stderr'
 )
+_AFTER_KEY = re.compile(r'": ?\Z')
+_CUT_OFF = "it is cut off, or is not JSON; print it with json.dumps"
 _FENCE_END = re.compile(r"^[ \t]*```[ \t\r]*$", re.MULTILINE)
 _CALLS_NAMES = frozenset({"tool_calls", *OUTPUT_NAMES["tool_calls"]})
 
@@ -125,7 +127,7 @@ def _is_of_a_trace(value: Record) -> bool:
     steps = value.get("steps")
     if isinstance(steps, list) and any(isinstance(s, dict) and "finishReason" in s for s in steps):
         return True
-    is_message = "role" in value or value.get("type") in ("ai", "gemini")
+    is_message = "role" in value or value.get("type") in ("ai", "gemini", "tool_result")
     return (is_message or value.keys() >= {"id", "timestamp", "type"}) and "text" not in value
 
 
@@ -146,12 +148,15 @@ def _objects(text: str, broken: list[str]) -> Iterator[_Found]:
         except (ValueError, RecursionError) as error:
             at = start.start() + 1
             if _was_meant_as_output(text, start.start(), error):
-                broken.append("it is cut off, or is not JSON; print it with json.dumps")
+                broken.append(_CUT_OFF)
             reread += getattr(error, "pos", len(text))
             if reread > _MOST_REREAD:
                 raise EvalwizError("it holds too much broken JSON; log to stderr") from None
             continue
-        if isinstance(value, dict):
+        if _AFTER_KEY.search(text, max(start.start() - 8, 0), start.start()):
+            if isinstance(value, dict) and not _CALLS_NAMES.isdisjoint(value):
+                broken.append(_CUT_OFF)  # It is a piece of something larger.
+        elif isinstance(value, dict):
             is_fenced = start.start() < fence_end
             yield _Found(value, not is_fenced and _has_own_lines(text, start.start(), at))
 

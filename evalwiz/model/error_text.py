@@ -48,9 +48,9 @@ _IS_A_COMPLAINT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # Most results hold none of the words that those two need, and this is far quicker to find.
-_HINT = re.compile(
-    "error|exception|fa[it]|traceback|not|no such|denied|unable|timed|unknown|invalid"
-    r"|exceeded|refused|exit|returncode|^(?:http )?[45]\d\d "
+_HINTS = (
+    *("error", "exception", "fai", "fat", "traceback", "not", "no such", "denied", "unable"),
+    *("timed", "unknown", "invalid", "exceeded", "refused", "exit", "returncode"),
 )
 _ERROR_KEY = re.compile(r"""[eE]rror|(?:ok|success)["']: ?[fF]|[cC]ode["']: ?-?[1-9]""")
 
@@ -71,7 +71,7 @@ def error_in(call: Call, result: str) -> str | None:
     text = result.lstrip()
     if text.startswith("{"):
         return _error_in_data(mapping(decoded(text))) if _ERROR_KEY.search(text) else None
-    if not _HINT.search(text[:120].lower()):
+    if not _has_hint(text[:120].lower()):
         return None
     if exited := _EXIT.match(text):
         return brief(text) if int(exited[1]) else None
@@ -82,6 +82,13 @@ def error_in(call: Call, result: str) -> str | None:
     if _READING_TOOL.search(call.name) and "\n" in text.rstrip():
         return None
     return brief(text)
+
+
+def _has_hint(opening: str) -> bool:
+    for hint in _HINTS:
+        if hint in opening:
+            return True
+    return opening.startswith(("4", "5", "http "))
 
 
 def _error_in_data(data: Record) -> str | None:

@@ -28,7 +28,7 @@ class Call:
     four bytes for every character."""
     error_text: str | None = field(default=None, compare=False, repr=False)
     """The whole of a flagged error, where the trace has it apart from the result."""
-    unfinished: bool = False
+    unfinished: bool = field(default=False, compare=False)
     """Whether the trace says that it was still running, or waiting to be approved."""
 
     @property

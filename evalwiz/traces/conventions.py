@@ -181,6 +181,11 @@ def _flat_messages(attributes: Record, *prefixes: str) -> list[Record]:
             parts = [_without(part, "message_content.") for part in _indexed(flat, "contents.")]
             calls = [_without(call, "tool_call.") for call in _indexed(flat, "tool_calls.")]
             flat["tool_calls"] = [_without(call, "function.") for call in calls]
+            if not calls and any(key.endswith(".arguments") for key in flat):
+                # The older, single call. Under any other key it has no name, and is doubted.
+                flat["function_call"] = {
+                    key: flat.get(f"function_call.{key}") for key in ("name", "arguments")
+                }
             role = string(flat.get("role")) or "assistant"
             messages.append(flat | _message(role, flat.get("content") or parts or None))
         if messages:

@@ -45,6 +45,8 @@ _ARGUMENTS = (
     *("server_tool_call", "code"),
 )
 _RETURNED = ("content", "output", "response", "result", "server_tool_call_response")
+_TOOL_USE_KEYS = {"type", "id", "name", "input", "caller"}
+_TOOL_RESULT_KEYS = {"type", "tool_use_id", "content", "is_error"}
 _SERVER = ("server_label", "server_name")
 _VERCEL_ERRORS = ("error-text", "error-json")
 
@@ -58,6 +60,8 @@ def add_parts(content: object, to: Conversation) -> list[str]:
     for part in content if isinstance(content, list) else [content]:
         if not isinstance(part, dict):
             texts.append(string(part))
+            continue
+        if _add_commonest(part, to):
             continue
         kind = string(part.get("type"))
         if kind in _CALLS and "state" not in part:
@@ -73,6 +77,22 @@ def add_parts(content: object, to: Conversation) -> list[str]:
         else:
             texts.append(_add_untyped(part, to))
     return texts or earlier
+
+
+def _add_commonest(part: Record, to: Conversation) -> bool:
+    """A short way for the two shapes that make up most of a long transcript."""
+    kind, keys = part.get("type"), part.keys()
+    if kind == "tool_use" and keys <= _TOOL_USE_KEYS:
+        call_id, name = part.get("id"), part.get("name")
+        if name and isinstance(call_id, str) and isinstance(name, str):
+            to.call(call_id, name, part.get("input"))
+            return True
+    elif kind == "tool_result" and keys <= _TOOL_RESULT_KEYS:
+        call_id, text = part.get("tool_use_id"), part.get("content")
+        if isinstance(call_id, str) and isinstance(text, str):
+            to.result(call_id, text, bool(part.get("is_error")))
+            return True
+    return False
 
 
 def _add_rarer(kind: str, part: Record, to: Conversation) -> None:

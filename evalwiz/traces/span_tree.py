@@ -115,7 +115,8 @@ class _TreeReader:
         if span.kind == "tool" or (span.kind == "step" and current.is_leaf and got_past):
             self._add_tool(current, parent)
             return
-        if current.messages:
+        may_be_tool = span.unknown_kind is not None and current.is_leaf
+        if current.messages and not may_be_tool:
             self._add_reply(current, current.messages)
             parent.wraps_calls |= span.kind == "model" and bool(current.messages.turn.calls)
         if span.error and not current.tool and (is_root or span.kind != "noise"):

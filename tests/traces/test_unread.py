@@ -22,12 +22,14 @@ CALL_WORD = re.compile(
     r'(?<=")(?:(?:server_)?tool_(?:use|call)|tool-call|tool-[a-z]+_[a-z]+|tool-refund|toolCalls?'
     r"|tool_calls|functionCall|toolUse|(?:function|custom_tool|apply_patch|web_search|mcp_tool)_call"
     r"|mcp_approval_request|command_execution|CommandExecution|FileChange|execute_tool|TOOL"
-    r'|(?<=run_type": ")tool|(?<=type": ")function|tool(?=\.refund))(?=\\*"|\.refund)'
+    r'|(?<=run_type": ")tool|(?<=type": ")function'
+    r'|(?<=kind", "value": \{"stringValue": ")tool|tool(?=\.refund))'
+    r'(?=\\*"|\.refund)|(?<=\d\.)tool_calls(?=\.\d)'
 )
 
 
 def assert_no_call_is_lost(original, changed):
-    before, after = read_stdout(original)["tool_calls"], read_stdout(changed)
+    before, after = read_text(original, "log").traces[0].calls, read_stdout(changed)
     if "tool_calls" in after:
         assert len(after["tool_calls"]) >= len(before)
     assert check_result(TOOLS_NOT_CALLED, ["*"], after).state != "pass"
@@ -51,7 +53,7 @@ def test_a_call_of_an_unknown_type_never_gives_a_pass(path, word, data):
         before, after = assert_no_call_is_lost(text, changed)
         if path.stem != "spans":  # There the word is in the name, and any name is a tool's.
             for call in before:
-                assert check_result(TOOLS_NOT_CALLED, [call["name"]], after).state != "pass"
+                assert check_result(TOOLS_NOT_CALLED, [call.name], after).state != "pass"
 
 
 @pytest.mark.parametrize("path", [path for path in EVERY_FILE if path.suffix == ".jsonl"])
@@ -61,7 +63,8 @@ def test_a_line_that_is_cut_off_loses_no_call_in_silence(path):
         for piece in (line[:9], line[: len(line) // 2], line[len(line) // 2 :]):
             output = read_stdout("\n".join([*lines[:at], piece, *lines[at + 1 :]]))
             assert check_result(TOOLS_NOT_CALLED, ["*"], output).state != "pass"
-            assert "tool_calls" not in output
+            if "tool_calls" in output:  # The line was on a branch that pi had left.
+                assert (path.stem, output) == ("pi", read_stdout(path.read_text()))
 
 
 @each_file
@@ -86,7 +89,7 @@ NEW_CALL = {"type": "deed", "target": "rake.txt"}
 def test_a_run_says_what_it_could_not_read(ws, checks):
     status, report = run_printing(ws, json.dumps(conversation(NEW_CALL)), **checks)
     assert (status, "a part of type deed" in report) == ("error", True)
-    assert ws("gate", "--json").json["counts"]["error"] == 1
+    assert "tool_calls" not in ws.read("outputs/c1.json")
 
 
 def test_the_answer_is_still_graded(ws):
@@ -105,9 +108,7 @@ def test_a_captured_case_has_unknown_calls(ws):
     ran = ws("trace", "log.json", "--anyway", stdin=labels)
     assert "may be a tool call" in " ".join(ran.err.split())
     assert ran.code == 0, ran.err
-    assert "not all known" in json.dumps(json.loads(ws("list", "--json").out)) + "".join(
-        path.read_text() for path in ws.evals.rglob("*.jsonl")
-    )
+    assert "not all known" in "".join(path.read_text() for path in ws.evals.rglob("*.jsonl"))
     assert ws("gate", "--json").json["counts"]["pass"] == 0
 
 

@@ -27,6 +27,8 @@ class Masker:
         self._personal = personal
         self._masks: dict[tuple[str, str], str] = {}
         self._highest: dict[str, int] = {}
+        self._plain_keys: set[str] = set()
+        """Keys that neither hold nor name a secret. The same few come up again and again."""
 
     def __call__(self, value: Any) -> Any:
         """A masked copy of a JSON value."""
@@ -55,6 +57,12 @@ class Masker:
     def _masked_object(self, value: dict[Any, Any], field: str) -> dict[Any, Any]:
         result: dict[Any, Any] = {}
         for key, inner in value.items():
+            if key in self._plain_keys and key not in result:
+                is_plain = isinstance(inner, str) and _is_plain(inner)
+                result[key] = inner if is_plain else self._masked(inner, key)
+                continue
+            if isinstance(key, str) and key != "value" and _is_plain(key):
+                self._plain_keys.add(key)
             hidden = self._masked(key, "") if isinstance(key, str) else key
             while hidden in result:  # Two spellings of one value have one mask.
                 hidden = f"{hidden} ({len(result) + 1})"
@@ -89,6 +97,8 @@ def _mark(kind: str, number: int = 1) -> str:
 
 
 def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found], str]) -> str:
+    if not secret_name(field) and _is_plain(text):
+        return text
     for _ in range(_MOST_READINGS):
         # Keys and tool names come up again and again.
         places = (_find_in_short if len(text) < 40 else _find)(text, field, personal)
@@ -104,8 +114,6 @@ def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found],
 
 def _find(text: str, field: str, personal: bool) -> list[Found]:
     """What to hide, in order. Finds that overlap become one, of the first one's kind."""
-    if text.isascii() and not secret_name(field) and not _any_sign().search(text.lower()):
-        return []
     places = list(credentials_in(text, field))
     if personal:
         places += personal_in(text, field)
@@ -116,6 +124,11 @@ def _find(text: str, field: str, personal: bool) -> list[Found]:
         elif found.end > (last := merged[-1]).end:
             merged[-1] = last._replace(end=found.end, identity=text[last.start : found.end])
     return merged
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it surely has nothing to hide, unless it stands under a secret's name."""
+    return text.isascii() and not _any_sign().search(text.lower())
 
 
 @cache

@@ -63,12 +63,14 @@ class ClaudeCodeReader:
 
     def _is_copy(self, line: Record, message: Record, session_id: str) -> bool:
         """Whether the line was read before. Claude Code sometimes writes a turn twice."""
-        if not (uuid := string(line.get("uuid"))):
+        uuid, content = line.get("uuid"), message.get("content")
+        if not uuid:
             return False
-        content = message.get("content")
-        # A call is never dropped because another line had its uuid.
-        last_part = mapping(content[-1]) if content and isinstance(content, list) else {}
-        mark = hash(f"{session_id} {uuid} {last_part.get('id')}")
+        try:  # A call is never dropped because another line had its uuid.
+            call_id = content[-1].get("id") if isinstance(content, list) else None
+            mark = hash((session_id, uuid, call_id))
+        except (LookupError, AttributeError, TypeError):
+            return False
         if mark in self._seen:
             return True
         self._seen.add(mark)
