@@ -124,7 +124,9 @@ def _read(file: io.BufferedReader, source: str) -> Reading:
 def _traces_in(values: Iterable[Any]) -> list[Trace]:
     router = _Router()
     for value in values:
-        if isinstance(value, Gap):
+        if isinstance(value, dict) and "data" not in value:
+            router.take(value)
+        elif isinstance(value, Gap):
             router.doubt(value.what)
         else:
             for record in _records_in(value):

@@ -5,7 +5,7 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalwiz.base.masking import mask_personal
+from evalwiz.base.masking import _find_in_short, mask_personal
 from tests.support import MADE_UP_KEY
 
 PIECES = [
@@ -22,6 +22,8 @@ values = st.recursive(texts, lambda inner: st.lists(inner) | st.dictionaries(tex
 @settings(max_examples=400)
 @given(values)
 def test_the_shortcut_changes_nothing(value):
+    _find_in_short.cache_clear()
     with patch("evalwiz.base.masking._is_plain", return_value=False):
         expected = mask_personal([value, value])
+    _find_in_short.cache_clear()
     assert mask_personal([value, value]) == expected

@@ -58,8 +58,12 @@ class Masker:
         result: dict[Any, Any] = {}
         for key, inner in value.items():
             if key in self._plain_keys and key not in result:
-                is_plain = isinstance(inner, str) and _is_plain(inner)
-                result[key] = inner if is_plain else self._masked(inner, key)
+                if isinstance(inner, dict):
+                    result[key] = self._masked_object(inner, key)
+                elif isinstance(inner, str) and _is_plain(inner):
+                    result[key] = inner
+                else:
+                    result[key] = self._masked(inner, key)
                 continue
             if isinstance(key, str) and key != "value" and _is_plain(key):
                 self._plain_keys.add(key)
@@ -73,6 +77,10 @@ class Masker:
     def _masked_list(self, items: list[Any], field: str) -> list[Any]:
         result, name = [], field
         for item in items:
+            if isinstance(item, dict):
+                result.append(self._masked_object(item, name))
+                name = field
+                continue
             is_flag = isinstance(item, str) and item.startswith("--") and "=" not in item
             result.append(self._masked(item, field if is_flag else name))
             name = result[-1] if is_flag else field
@@ -97,8 +105,6 @@ def _mark(kind: str, number: int = 1) -> str:
 
 
 def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found], str]) -> str:
-    if not secret_name(field) and _is_plain(text):
-        return text
     for _ in range(_MOST_READINGS):
         # Keys and tool names come up again and again.
         places = (_find_in_short if len(text) < 40 else _find)(text, field, personal)
@@ -114,6 +120,8 @@ def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found],
 
 def _find(text: str, field: str, personal: bool) -> list[Found]:
     """What to hide, in order. Finds that overlap become one, of the first one's kind."""
+    if not secret_name(field) and _is_plain(text):
+        return []
     places = list(credentials_in(text, field))
     if personal:
         places += personal_in(text, field)
@@ -128,12 +136,15 @@ def _find(text: str, field: str, personal: bool) -> list[Found]:
 
 def _is_plain(text: str) -> bool:
     """Whether it surely has nothing to hide, unless it stands under a secret's name."""
-    return text.isascii() and not _any_sign().search(text.lower())
+    any_sign, long_run = _signs()
+    return text.isascii() and not (any_sign.search(text.lower()) or long_run.match(text))
 
 
 @cache
-def _any_sign() -> re.Pattern[str]:
-    return re.compile(f"{CREDENTIAL_SIGNS}|{PERSONAL_SIGNS}")
+def _signs() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Words to search for, and seven digits or a long word. Apart, each takes one quick pass."""
+    long_run = r"(?:\D*+\d){7}|(?:\S{0,14}+\s)*+\S{15}"
+    return re.compile(f"{CREDENTIAL_SIGNS}|{PERSONAL_SIGNS}"), re.compile(long_run)
 
 
 _find_in_short = lru_cache(maxsize=4096)(_find)

@@ -76,8 +76,8 @@ _CODE = (
 _JUDGED = 200
 
 
-CREDENTIAL_SIGNS = "|".join((NAME_STEMS, *_FLAGS, "-----begin", "earer ", "://", r"\S{15}"))
-"""In lower case, an ASCII text has one of these if it holds a credential."""
+CREDENTIAL_SIGNS = "|".join((NAME_STEMS, *_FLAGS, "-----begin", "earer ", "://"))
+"""In lower case, an ASCII text with a credential has one of these, or a word 15 long."""
 
 
 class Found(NamedTuple):
