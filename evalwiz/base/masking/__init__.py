@@ -75,7 +75,8 @@ class Masker:
         return result
 
     def _masked_list(self, items: list[Any], field: str) -> list[Any]:
-        result, name = [], field
+        result: list[Any] = []
+        name = field
         for item in items:
             if isinstance(item, dict):
                 result.append(self._masked_object(item, name))
