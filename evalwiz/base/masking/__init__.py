@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
-from evalwiz.base.masking.credentials import Found, credentials_in
-from evalwiz.base.masking.personal import personal_in
+from evalwiz.base.masking.credentials import CREDENTIAL_SIGNS, Found, credentials_in
+from evalwiz.base.masking.personal import PERSONAL_SIGNS, personal_in
 from evalwiz.base.masking.secret_names import MARK, secret_name
 
 _MARK_START = "[masked:"
@@ -27,6 +27,8 @@ class Masker:
         self._personal = personal
         self._masks: dict[tuple[str, str], str] = {}
         self._highest: dict[str, int] = {}
+        self._plain_keys: set[str] = set()
+        """Keys that neither hold nor name a secret. The same few come up again and again."""
 
     def __call__(self, value: Any) -> Any:
         """A masked copy of a JSON value."""
@@ -55,6 +57,16 @@ class Masker:
     def _masked_object(self, value: dict[Any, Any], field: str) -> dict[Any, Any]:
         result: dict[Any, Any] = {}
         for key, inner in value.items():
+            if key in self._plain_keys and key not in result:
+                if isinstance(inner, dict):
+                    result[key] = self._masked_object(inner, key)
+                elif isinstance(inner, str) and _is_plain(inner):
+                    result[key] = inner
+                else:
+                    result[key] = self._masked(inner, key)
+                continue
+            if isinstance(key, str) and key != "value" and _is_plain(key):
+                self._plain_keys.add(key)
             hidden = self._masked(key, "") if isinstance(key, str) else key
             while hidden in result:  # Two spellings of one value have one mask.
                 hidden = f"{hidden} ({len(result) + 1})"
@@ -63,8 +75,13 @@ class Masker:
         return result
 
     def _masked_list(self, items: list[Any], field: str) -> list[Any]:
-        result, name = [], field
+        result: list[Any] = []
+        name = field
         for item in items:
+            if isinstance(item, dict):
+                result.append(self._masked_object(item, name))
+                name = field
+                continue
             is_flag = isinstance(item, str) and item.startswith("--") and "=" not in item
             result.append(self._masked(item, field if is_flag else name))
             name = result[-1] if is_flag else field
@@ -104,6 +121,8 @@ def _replaced(text: str, field: str, personal: bool, mask_for: Callable[[Found],
 
 def _find(text: str, field: str, personal: bool) -> list[Found]:
     """What to hide, in order. Finds that overlap become one, of the first one's kind."""
+    if not secret_name(field) and _is_plain(text):
+        return []
     places = list(credentials_in(text, field))
     if personal:
         places += personal_in(text, field)
@@ -114,6 +133,19 @@ def _find(text: str, field: str, personal: bool) -> list[Found]:
         elif found.end > (last := merged[-1]).end:
             merged[-1] = last._replace(end=found.end, identity=text[last.start : found.end])
     return merged
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it surely has nothing to hide, unless it stands under a secret's name."""
+    any_sign, long_run = _signs()
+    return text.isascii() and not (any_sign.search(text.lower()) or long_run.match(text))
+
+
+@cache
+def _signs() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Words to search for, and seven digits or a long word. Apart, each takes one quick pass."""
+    long_run = r"(?:\D*+\d){7}|(?:\S{0,14}+\s)*+\S{15}"
+    return re.compile(f"{CREDENTIAL_SIGNS}|{PERSONAL_SIGNS}"), re.compile(long_run)
 
 
 _find_in_short = lru_cache(maxsize=4096)(_find)
