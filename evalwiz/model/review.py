@@ -70,10 +70,14 @@ def subject(rubric: str, output: Output, case: Case) -> str:
     return digest(output.get("input_digest", case.input_digest), rubric, answer_in(output))
 
 
+def review_of(rubric: str | None, output: Output, case: Case) -> Review | None:
+    if rubric and isinstance(case, ReviewedCase):
+        return case.verdicts.get(subject(rubric, output, case))
+    return None
+
+
 def persons_verdict(rubric: str | None, output: Output, case: Case) -> Result | None:
-    if not (rubric and isinstance(case, ReviewedCase)):
-        return None
-    review = case.verdicts.get(subject(rubric, output, case))
+    review = review_of(rubric, output, case)
     if review is None:
         return None
     reason = "a person passed it" if review["verdict"] == "pass" else FAILED_BY_A_PERSON

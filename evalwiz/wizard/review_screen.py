@@ -69,6 +69,7 @@ def _run(app: Application[str], on_ready: Callable[[], None]) -> str:
                 termios.tcflush(sys.stdin, termios.TCIFLUSH)
             on_ready()
 
+    app.ttimeoutlen = app.timeoutlen = 0.1  # A lone Escape must not swallow the next key.
     clear_typeahead(app.input)
     app.before_render += before_first_render
     return app.run()

@@ -13,16 +13,17 @@ from evalwiz.base.jsontext import digest
 from evalwiz.base.masking import mask_personal
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.times import from_iso, now
-from evalwiz.grading import proposals, trials
+from evalwiz.grading import trials
 from evalwiz.grading.agreement import Agreement, agreement
 from evalwiz.grading.grade import Graded, why_not_reviewable
+from evalwiz.grading.notes import checks_for_note
 from evalwiz.grading.proposals import Proposal
 from evalwiz.grading.scoring import JUDGE, RUBRIC, judges_verdict
 from evalwiz.grading.stored_forms import masked_together
 from evalwiz.model.case import Case
 from evalwiz.model.check import Result
-from evalwiz.model.records import Message, Output, Review, Undoing
-from evalwiz.model.review import answer_in, persons_verdict, subject
+from evalwiz.model.records import JudgesVerdict, Message, Output, Review, Undoing
+from evalwiz.model.review import answer_in, review_of, subject
 from evalwiz.store import writing
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.project import Project
@@ -60,13 +61,17 @@ class Answer:
         return masked_together(self.case, self.rubric, self.output)
 
     @property
-    def judges_verdict(self) -> Result | None:
-        verdict = judges_verdict(self.rubric, self.output, self.case)
-        return verdict if verdict and verdict.state in ("pass", "fail") else None
+    def review(self) -> Review | None:
+        """The verdict that counted when the answer was read."""
+        return review_of(self.rubric, self.output, self.case)
 
     @property
-    def is_reviewed(self) -> bool:
-        return persons_verdict(self.rubric, self.output, self.case) is not None
+    def judges_verdict(self) -> JudgesVerdict | None:
+        """The judge is not asked once a person has spoken, so only their line may still have it."""
+        kept = judges_verdict(self.rubric, self.output, self.case)
+        if kept and (kept.state == "pass" or kept.state == "fail"):
+            return {"verdict": kept.state, "reason": mask_personal(kept.reason)}
+        return self.review.get("judge") if self.review else None
 
 
 @dataclass(frozen=True)
@@ -88,8 +93,8 @@ def waiting(project: Project, *, every: bool = False) -> list[Answer]:
         if why_not_reviewable(one):
             continue
         answer = _answer_of(one)
-        if verdict := answer.judges_verdict:
-            judged[verdict.state].append(answer)
+        if judges := answer.judges_verdict:
+            judged[judges["verdict"]].append(answer)
         elif _needs_grading(one):
             ungraded.append(answer)
     sample = _sample(judged["pass"], every) + _sample(judged["fail"], every)
@@ -112,7 +117,7 @@ def _needs_grading(one: Graded) -> bool:
 
 def _sample(judged: list[Answer], every: bool) -> list[Answer]:
     """What is left to review of the sample. It is the same on every machine."""
-    left = [answer for answer in judged if not answer.is_reviewed]
+    left = [answer for answer in judged if answer.review is None]
     if every:
         return left
     size, done = max(_LEAST_SAMPLE, len(judged) // 10), len(judged) - len(left)
@@ -175,10 +180,7 @@ def _line(answer: Answer, verdict: Verdict, note: str, earlier: Review | None) -
         "output": answer_in(output),
     }
     if judges := answer.judges_verdict:
-        state: Verdict = "pass" if judges.state == "pass" else "fail"
-        review["judge"] = {"verdict": state, "reason": mask_personal(judges.reason)}
-    elif earlier and "judge" in earlier:  # The judge is not asked once a person has spoken.
-        review["judge"] = earlier["judge"]
+        review["judge"] = judges
     return review
 
 
@@ -201,24 +203,9 @@ def _undoing(review: Review) -> Undoing:
 
 
 def checks_from(project: Project, answer: Answer, note: str) -> list[Proposal]:
-    """Checks that this answer fails. A note may say what was wanted, or what was wrong."""
-    case, tools = answer.case, [tool.name for tool in project.tools]
+    tools = [tool.name for tool in project.tools]
     tools += [call["name"] for call in answer.output.get("tool_calls", [])]
-    found = []
-    for wanted, wrong in ((note, ""), ("", note)):
-        found += proposals.proposals(
-            wanted, wrong, answer.output, tools, case.tool_results, case.prompt
-        )
-    return [one for one in dict.fromkeys(found) if _only_tightens(one, case)]
-
-
-def _only_tightens(proposal: Proposal, case: Case) -> bool:
-    """A further alternative would loosen a check, and a further cap would replace one."""
-    check = proposal.check
-    if check.key not in case.checks:
-        return True
-    is_one_item = check.shape.is_list and not isinstance(proposal.item, tuple)
-    return is_one_item and proposal.item not in case.checks[check.key]
+    return checks_for_note(note, answer.output, answer.case, tools)
 
 
 def add_check(project: Project, case_id: str, proposal: Proposal) -> None:

@@ -162,12 +162,22 @@ def test_what_cannot_be_reviewed_is_refused(suite, arguments, cause):
     assert (ran.code, cause in ran.json["error"], suite.snapshot()) == (2, True, before)
 
 
-def test_a_note_suggests_checks_that_the_answer_fails(suite):
-    ran = suite("review", "c1", "--fail", "--note", 'Says "Hello", should say "Welcome"', "--json")
-    assert ran.json["suggested_checks"] == [
-        {"output_contains": ["Welcome"]},
-        {"output_not_contains": ["Hello"]},
-    ]
+@pytest.mark.parametrize(
+    ("note", "checks"),
+    [
+        ('Says "sent", should say "failed"', {"contains": "failed", "not_contains": "sent"}),
+        ('should say "12.50" and not "sent"', {"not_contains": "sent"}),
+        ('It didn\'t mention "not paid, sorry"', {"contains": "not paid, sorry"}),
+        ("Gave 12.50 instead of 13.75.", {"contains": "13.75", "not_contains": "12.50"}),
+        ('Never say "sent"', {"not_contains": "sent"}),
+        ('It should not say "maybe"', {}),
+        ("Too curt", {}),
+    ],
+)
+def test_a_note_suggests_checks_that_the_answer_fails(suite, note, checks):
+    suite.output("c1", "I sent 12.50 EUR")
+    ran = suite("review", "c1", "--fail", "--note", note, "--json")
+    assert ran.json["suggested_checks"] == [{f"output_{k}": [text]} for k, text in checks.items()]
 
 
 @pytest.mark.parametrize("line", ['{"id": "c1", "verd', '{"id": "c1"}', "[]", "<<<<<<< HEAD"])
@@ -247,6 +257,8 @@ def test_the_sample_has_passes_and_failures_alike_and_comes_to_an_end(ws, judge)
     assert (first, len(sample), sum("bad" in name for name in sample)) == ("new", 10, 5)
     for name in (first, *sample):
         ws("review", name, "--pass")
+    for name in sample:  # The same answers again, without the judge's verdicts in them.
+        ws.output(name, {"text": name, "tokens": 1})
     assert (waiting(ws), len(waiting(ws, "--all"))) == ([], 8)
 
 
