@@ -17,7 +17,8 @@ class Share:
     agreed: int
     total: int
     rate: float | None
-    interval: tuple[float, float]
+    interval: list[float]
+    """Its low end and its high end."""
     more_needed: int
     """How many more such verdicts would narrow the interval enough, if the rate held."""
 
@@ -47,10 +48,10 @@ def agreement(verdicts: Iterable[tuple[str, str | None]]) -> Agreement:
 def _share(agreed: list[bool]) -> Share:
     total = len(agreed)
     if not total:
-        return Share(0, 0, None, (0.0, 1.0), _enough(1.0, 1))
+        return Share(0, 0, None, [0.0, 1.0], _enough(1.0, 1))
     rate = sum(agreed) / total
     low, high = _wilson(rate, total)
-    interval = round(low, 4), round(high, 4)
+    interval = [round(low, 4), round(high, 4)]
     return Share(sum(agreed), total, round(rate, 4), interval, _enough(rate, total) - total)
 
 

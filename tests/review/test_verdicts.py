@@ -280,7 +280,7 @@ def test_another_judge_is_tested_on_every_reviewed_answer(ws, judge):
 def test_the_manuals_figures():
     pairs = [("pass", "pass")] * 18 + [("pass", "fail")] * 2 + [("fail", "fail")] * 4
     found = agreement([*pairs, ("fail", "pass"), ("fail", None)])
-    assert (found.passes.interval, found.failures.interval) == ((0.699, 0.9721), (0.3755, 0.9638))
+    assert (found.passes.interval, found.failures.interval) == ([0.699, 0.9721], [0.3755, 0.9638])
     assert (found.passes.more_needed, found.failures.more_needed, found.not_judged) == (17, 55, 1)
 
 
