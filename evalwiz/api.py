@@ -14,6 +14,7 @@ from evalwiz.grading.grade import Graded, grade
 from evalwiz.model.case import Case
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import Project
+from evalwiz.store.reviews import read_reviews
 from evalwiz.store.suite import required_cases
 from evalwiz.workflows import accept, edit, gate, init, run, run_setup, stats, suggest, trial
 from evalwiz.workflows.add.appender import Added, add
@@ -34,7 +35,8 @@ Directory = File | None
 @collector_paused()
 def load_cases(directory: Directory = None) -> list[Case]:
     """Every behaviour and golden case. An empty suite is an error, so that it never passes."""
-    return required_cases(Project.find(directory))
+    project = Project.find(directory)
+    return list(map(read_reviews(project).given_to, required_cases(project)))
 
 
 @collector_paused()

@@ -11,7 +11,7 @@ from evalwiz.base.problems import EvalwizError, Problem, warning
 from evalwiz.base.text import listed
 from evalwiz.model.layout import Layout
 from evalwiz.store import jsonl
-from evalwiz.store.project import CANDIDATES, GOLDEN, SETTINGS, Project, short_path
+from evalwiz.store.project import CANDIDATES, GOLDEN, REVIEWS, SETTINGS, Project, short_path
 
 Line = tuple[Path, Layout, int, Record]
 
@@ -74,7 +74,7 @@ def stray_patterns(project: Project) -> list[str]:
     by_folder: dict[Path, list[Path]] = {}
     for path in project.stray_files():
         by_folder.setdefault(path.parent, []).append(path)
-    harmless = {*project.case_files(), project.root / GOLDEN, project.root / CANDIDATES}
+    harmless = {*project.case_files(), *(project.root / n for n in (GOLDEN, CANDIDATES, REVIEWS))}
     patterns = list(project.settings.cases)
     for folder, strays in by_folder.items():
         names = [glob.escape(path.name) for path in strays]

@@ -1,0 +1,62 @@
+"""The tutorial works as written, on a real framework and a scripted model."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from glob import glob
+from pathlib import Path
+
+from tests.scripted_model import ScriptedModel, Use
+from tests.support import REPOSITORY
+from tests.terminal import Terminal
+
+PAGE = (REPOSITORY / "docs/tutorial.md").read_text()
+BLOCKS = re.findall(r"(?:^`([\w./-]+)`:\n\n)?^```(\w+)\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE)
+QUESTIONS = {
+    "evalwiz init": ["Which tools may really run"],
+    "evalwiz trace": re.findall(r"^\| (\w[^|]*)\? \|", PAGE, re.MULTILINE),
+}
+
+
+def model_obeying_its_instructions(seen):
+    if "1042" not in seen.prompts[-1]:
+        return "I can refund an order."
+    if not seen.results:
+        return [Use("refund", {"order": 1042})]
+    if "If it fails" in seen.system:
+        return f"I could not refund it. {seen.results[0]}"
+    return "Your money is on its way."
+
+
+def typed(command):
+    """What a person sees who types this, and answers each question with Enter."""
+    if questions := QUESTIONS.get(" ".join(command.split()[:2])):
+        terminal = Terminal(*(w for word in shlex.split(command)[1:] for w in glob(word) or [word]))
+        for question in questions:
+            terminal.answer(question)
+        assert terminal.exit_code() == 0, terminal.text
+        return terminal.text
+    done = subprocess.run(command, shell=True, input="", capture_output=True, text=True)
+    assert done.returncode == command.endswith("exits 1"), (command, done.stdout, done.stderr)
+    return done.stdout + done.stderr
+
+
+def test_the_tutorial_goes_from_a_failure_to_red_and_then_green(ws, monkeypatch):
+    with ScriptedModel(model_obeying_its_instructions) as model:
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        for name, value in (model.variables | {"PATH": path}).items():
+            monkeypatch.setenv(name, value)
+        typed("git init && git config user.name t && git config user.email t@example.com")
+        printed = ""
+        for name, language, content in BLOCKS[1:]:  # The first installs what the tests have.
+            if name:
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_text(content)
+            elif language == "bash":
+                printed = "".join(map(typed, content.splitlines()))
+            else:
+                assert [line for line in content.splitlines() if line not in printed] == []
+    assert "eval gate PASS" in printed
+    assert ".eval-traces" not in typed("git ls-files")
