@@ -94,7 +94,7 @@ class Shop:
             messages=self.history,
             tools=[refund, lookup],
             stream=bool(self.stream),
-            thread=self.style == "thread",
+            **({} if self.style == "thread" else {"thread": False}),
         )
         for step in runner:
             reply = step.get_final_message() if self.stream else step

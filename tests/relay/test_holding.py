@@ -58,6 +58,7 @@ def test_the_model_sees_every_turn_and_the_agent_only_live_calls(relay, model, s
         assert [shop.ask(prompt) for prompt in ("go", "go", "bye")] == ["Done.", "Done.", "Bye."]
     assert (shop.ran, session.stop, session.answered) == (["lookup"], None, 6)
     last = model.seen[-1]
+    assert ("thread" in last.request) == style.startswith("thread")
     error = "declined" if last.api == "messages" else "Error: declined"
     assert last.results == [error] * 3 + ["order 7: paid"] + [error] * 3
     assert (last.signatures, last.prompts) == (["one", "two"], ["go", "go", "bye"])
@@ -200,8 +201,10 @@ def test_a_stall_ends_with_the_session(relay, model):
 
 
 def test_a_probe_and_a_finished_session_forward_nothing(relay, model):
-    with relay.session(policy(), probe=True) as session, sent(session, "chat/completions"):
+    request = HI | {"tools": [{"name": "refund"}]}
+    with relay.session(policy(), probe=True) as session, sent(session, "messages", request):
         assert session.ended.wait(20)
+    assert [tool.name for tool in session.tools] == ["refund"]
     with sent(session, "chat/completions") as agent:
         assert agent.getresponse().status == 404
     assert (session.model_calls, session.stop, model.seen) == (1, None, [])

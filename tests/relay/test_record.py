@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 import threading
 
@@ -84,3 +86,20 @@ def test_a_program_that_makes_no_call_or_cannot_start(ws, model):
     assert "No model call came through" in ws("record", sys.executable, "-c", "pass").err
     ran = ws("record", "--", "./missing")
     assert (ran.code, "Could not start ./missing" in ran.err) == (2, True)
+
+
+def test_calls_go_upstream_through_the_proxy(ws, model, monkeypatch):
+    """The scripted model stands as the proxy, which is sent the whole URL."""
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", model.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.2:{model.url.rpartition(':')[2]}/v1")
+    paths = []
+    model.respond = lambda path, request, headers: paths.append(path) or Raw(200, b"{}")
+    evalwiz.record([sys.executable, "-c", ASKING, "[{}]"])
+    assert paths == [os.environ["OPENAI_BASE_URL"] + "/chat/completions"]
+
+
+def test_only_the_relay_loads_aiohttp():
+    code = "import sys, evalwiz.api, evalwiz.cli.record; sys.exit('aiohttp' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -5,6 +5,7 @@ import os
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 import aiohttp
 from aiohttp import web
@@ -12,6 +13,7 @@ from aiohttp import web
 from evalwiz.agents.policy import Policy, Stop
 from evalwiz.agents.relay import endpoints
 from evalwiz.agents.relay.conversations import Recording
+from evalwiz.agents.relay.events import Unreadable, json_object
 from evalwiz.agents.relay.forwarding import Exchange, error_response, unreachable
 from evalwiz.agents.relay.holding import Holder, Stopped
 from evalwiz.agents.relay.ledger import Ledger, as_tool_call
@@ -116,6 +118,9 @@ class Session:
         if api:
             self._ledger.model_calls += 1
         if self._probe:
+            if api:
+                with suppress(Unreadable):
+                    self._ledger.note_request(api, json_object(exchange.body))
             if api or exchange.is_websocket:
                 self._end(None)
             return error_response(404, "nothing is passed on while the agent is being tried")
