@@ -122,6 +122,7 @@ class Shop:
 
 
 if __name__ == "__main__":
+    os.environ |= {"PYDANTIC_AI_NO_BANNER": "1", "PYDANTIC_AI_NO_VERSION_CHECK": "1"}
     shop = Shop(sys.argv[1], os.environ)
     answers = [shop.ask(prompt) for prompt in sys.argv[2:]]
     print(json.dumps({"answers": answers, "ran": shop.ran}))

@@ -32,14 +32,18 @@ class HiddenTurns:
         self._api = api
         self._gaps: list[Gap] = []
         self._on_server: dict[str, Gap] = {}
+        self._known_to_agent: dict[str, list[Record]] = {}
 
     def keep(self, gap: Gap, request: Record, reply: Reply) -> None:
         """`request` is the agent's own, and `reply` is as the agent gets it."""
         api = self._api
-        self._on_server[api.known_as(request, reply)] = gap
+        # A client may leave a thread and send all of it again, so marks count from its start.
+        history = self._known_to_agent.get(api.continues(request), []) + api.history(request)
+        if name := api.known_as(request, reply):
+            self._on_server[name] = gap
+            self._known_to_agent[name] = history + reply.items
         if not gap.before and not gap.results:
             return
-        history = api.history(request)
         for mark, places in places_of_marks(api, history + reply.items).items():
             earlier = sum(place < len(history) for place in places)
             is_id = len(mark) == 1
@@ -62,7 +66,7 @@ class HiddenTurns:
         for start in sorted(found, reverse=True):
             items = self._filled(items, *found[start])
         # A server that holds the history has every turn, and lacks only the last one's results.
-        held = self._on_server.get(api.continues(request)) if api.continues(request) else None
+        held = self._on_server.get(api.continues(request))
         if held and held.results:
             items = self._with_results(held, items)
         elif not found:
