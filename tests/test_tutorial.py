@@ -46,7 +46,8 @@ def typed(command):
 def test_the_tutorial_goes_from_a_failure_to_red_and_then_green(ws, monkeypatch):
     with ScriptedModel(model_obeying_its_instructions) as model:
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        for name, value in (model.variables | {"PATH": path}).items():
+        quiet = {"PYDANTIC_AI_NO_BANNER": "1", "PYDANTIC_AI_NO_VERSION_CHECK": "1"}
+        for name, value in (model.variables | quiet | {"PATH": path}).items():
             monkeypatch.setenv(name, value)
         typed("git init && git config user.name t && git config user.email t@example.com")
         printed = ""

@@ -94,11 +94,7 @@ def notes(report: GateReport) -> Iterator[str]:
         yield f"No output, or a stale one, for {listed(missed, 3)}. Record with `evalwiz run`."
     if partly := [one for one in report.graded if one.status in ("partial", "ungraded")]:
         has_rubrics = any(RUBRIC in one.ungraded for one in partly)
-        remedy = (
-            "review or --judge grades rubrics"
-            if has_rubrics
-            else "outputs lack their signals"
-        )
+        remedy = "review or --judge grades rubrics" if has_rubrics else "outputs lack their signals"
         yield f"Not fully graded: {counted(len(partly), 'case')} ({remedy})."
     if found.unguarded:
         yield f"Not protected, as nothing graded the answer: {listed(found.unguarded, 3)}."
