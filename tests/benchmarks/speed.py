@@ -3,11 +3,14 @@
 import itertools
 import json
 import os
+import pty
 import statistics
 import subprocess
 import sys
 import tempfile
+import termios
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,22 +23,29 @@ FRESH = suites.cases(1000, seed="new")
 NUMBERS = itertools.count()
 
 
-def once(command, stdin=None):
+def once(command, stdin=None, on_terminal=False):
     """Seconds and peak megabytes. `stdin` is a function that gives the next record."""
-    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as errors:
+    reading, writing = pty.openpty() if on_terminal else os.pipe()
+    if on_terminal:
+        termios.tcsetwinsize(writing, (24, 80))
+    with tempfile.TemporaryFile("w+") as given:
         given.write(json.dumps(stdin()) if stdin else "")
         given.seek(0)
         start = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, command)), stdin=given, stdout=subprocess.DEVNULL, stderr=errors
+            list(map(str, command)), stdin=given, stdout=writing, stderr=writing
         )
+        os.close(writing)
+        said = b""
+        with suppress(OSError):  # A terminal ends with EIO.
+            while piece := os.read(reading, 1 << 20):
+                said = (said + piece)[-4000:]
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        errors.seek(0)
-        said = errors.read()
+    os.close(reading)
     # Exit code 1 is a finding, which takes the same work as none.
     assert process.returncode in (0, 1), f"{command} failed: {said}"
-    assert "Traceback" not in said, said
+    assert b"Traceback" not in said, said
     return seconds, usage.ru_maxrss / 1024
 
 
@@ -114,7 +124,7 @@ def peers():
 
 
 def commands():
-    sizes = (100, 1000, 10_000, 100_000)
+    sizes = (100, 10_000, 100_000)
     api = "import evalwiz, sys; d = sys.argv[-1]; "
     doomed = {count: suites.cases(count) for count in sizes}
     jobs = {
@@ -128,10 +138,16 @@ def commands():
                 "lint",
                 "stats",
                 "suggest balance",
+                "review",
+                "init --skill",
+                "schema",
+                "record -- true",
             )
         },
         "`show`": ("show 000007", None),
         "`run`, one case": ("run 000007 --agent cat", None),
+        "`review ID --pass`": ("review 000007 --pass", None),
+        "`trace`, 50 KB": ("trace session.jsonl", None),
         "`add`": ("add", bare_case),
         "`add`, golden": ("add", new_golden),
         "`edit`": ("edit 000009", bare_case),
@@ -147,26 +163,28 @@ def commands():
         "`run_gate`": (api + "evalwiz.run_gate(d)", None),
     }
 
-    def job(words, record, count):
+    def job(words, record, count, on_terminal):
         if words.startswith(api):
-            return once([sys.executable, "-c", words, suite(count)], record)
+            return once([sys.executable, "-c", words, suite(count)], record, on_terminal)
         case_id = next(doomed[count])["id"] if "{doomed}" in words else ""
         words = words.format(doomed=case_id, folder=suite(count), number=next(NUMBERS))
-        return once([EVALWIZ, "--dir", suite(count), *words.split()], record)
+        return once([EVALWIZ, "--dir", suite(count), *words.split()], record, on_terminal)
 
+    suites.write_transcript(Path("session.jsonl"), 50_000)
     table("command", *(f"{count:,} cases" for count in sizes))
     for name, (words, record) in jobs.items():
-        each = (medians(3 if n < 100_000 else 1, partial(job, words, record, n)) for n in sizes)
-        row(name, *(cost(*result) for [result] in each))
+        cells = []
+        for count in sizes:
+            ways = (partial(job, words, record, count, way) for way in (False, True))
+            piped, shown = medians(3 if count < 100_000 else 1, *ways)
+            cells.append(f"{piped[0]:.2f} / {shown[0]:.2f} s, {max(piped[1], shown[1]):.0f} MB")
+        row(name, *cells)
 
 
 def waits(command, questions):
     """The seconds until each question is on a terminal, each answered with Enter."""
     start = time.perf_counter()
-    child, found = (
-        pexpect.spawn(command[0], list(map(str, command[1:])), env=os.environ | {"TERM": "xterm"}),
-        [],
-    )
+    child, found = pexpect.spawn(command[0], list(map(str, command[1:]))), []
     child.delaybeforesend = None
     for question in questions:
         child.expect(question)
@@ -256,6 +274,7 @@ def workloads():
 
 
 if __name__ == "__main__":
+    os.environ["TERM"] = "xterm-256color"
     sections = {section.__name__: section for section in (peers, interview, workloads, commands)}
     for name in sys.argv[2:] or sections:
         with tempfile.TemporaryDirectory() as scratch:
