@@ -2,13 +2,12 @@
 
 import click
 
-from evalwiz.base.problems import EvalwizError, warning
+from evalwiz.base.problems import EvalwizError, Problem, warning
 from evalwiz.base.text import counted, listed
 from evalwiz.cli import common
-from evalwiz.exchange.columns import EVERYDAY, Choices
+from evalwiz.exchange.columns import EVERYDAY
 from evalwiz.exchange.converter import reading_warnings
-from evalwiz.exchange.mapping import ColumnMapping, mapping_problems, propose_mapping
-from evalwiz.exchange.reading.table import Table
+from evalwiz.exchange.mapping import mapping_problems, propose_mapping
 from evalwiz.report import mapping as view
 from evalwiz.report.console import say, say_problems
 from evalwiz.store.project import short_path
@@ -48,40 +47,42 @@ def import_cases(
 ) -> None:
     """Add cases from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.
 
-    Shows which field each column becomes, and asks before it writes. Unused columns are kept under
-    metadata.imported. Importing a file again adds nothing.
+    Reads your own columns, and the formats of promptfoo, Google ADK, deepeval, pydantic-evals,
+    evalview and Agent Skills. Shows which field each column becomes, and asks before it writes.
+    Unused columns are kept under metadata.imported. Importing a file again adds nothing.
     """
     project = common.current_project()
     options = Options(to, allow_secrets=allow_secrets, dry_run=dry_run, skip_invalid=skip_invalid)
     table, chosen = importing.read_file(project, file, pairs, options)
-    mapping = _agreed(table, chosen, yes, dry_run, as_json)
-    result = importing.add_rows(project, table, mapping.choices, options)
-    if as_json:  # Otherwise these were shown with the mapping.
-        result.warnings.extend(reading_warnings(table, mapping.choices))
-    common.exit_with(common.finish_adding(result, as_json=as_json, mapping=view.as_json(mapping)))
-
-
-def _agreed(
-    table: Table, chosen: Choices, yes: bool, dry_run: bool, as_json: bool
-) -> ColumnMapping:
-    """The mapping, once a person or a flag has approved it."""
     mapping = propose_mapping(table, chosen)
     problems = mapping_problems(table, mapping)
     if common.can_ask() and not yes and (problems or not dry_run):
         from evalwiz.wizard.asking import terminal_asker
-        from evalwiz.wizard.mapping import ask_mapping
+        from evalwiz.wizard.mapping import ImportInterview
 
-        return ask_mapping(terminal_asker(), table, chosen, dry_run=dry_run)
-    if not as_json:
-        view.show(table, mapping)
+        interview = ImportInterview(terminal_asker(), project, file, table, chosen, options)
+        mapping, result = interview.run()
+        table = interview.table
+    else:
+        if not as_json:
+            view.show(table, mapping)
+        _require_approval(problems, is_approved=yes or as_json or dry_run)
+        result = importing.add_rows(project, table, mapping.choices, options)
+    if as_json:  # Otherwise these were shown with the mapping.
+        result.warnings.extend(reading_warnings(table, mapping.choices))
+    else:
+        view.show_left_out(result)
+    common.exit_with(common.finish_adding(result, as_json=as_json, mapping=view.as_json(mapping)))
+
+
+def _require_approval(problems: list[Problem], *, is_approved: bool) -> None:
     if problems:
         raise EvalwizError("Nothing was written.", problems)
-    if not (yes or as_json or dry_run):
+    if not is_approved:
         raise EvalwizError(
             "There is no terminal to ask on, so nothing was written. "
             "Add --yes to accept this mapping, or correct it with --map THEIRS=OURS."
         )
-    return mapping
 
 
 @click.command(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import product
 from typing import Any, Literal
 
 from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS
@@ -50,9 +51,24 @@ def _field(part: fields.Field, group: Group, shape: Shape[Any], other_names: str
 
 
 _PROMPTS = """query question input message task turns utterance messages conversation
-    user_input user_message user_query user_prompt user_question input_text instruction"""
+    user_input user_message user_query user_prompt user_question input_text instruction inputs"""
 _HISTORIES = "chat_history conversation_history previous_turns"
-_RUBRICS = "reference judge criteria grading_criteria expected_behavior expected_behaviour"
+_RUBRICS = """reference judge criteria grading_criteria expected_behavior expected_behaviour rubrics
+    judge_criteria judge_rubric llm_rubric success_criteria pass_criteria acceptance_criteria
+    evaluation_criteria expected_behaviors expected_behaviours"""
+_WANTED, _BANNED = "expected required", "banned forbidden prohibited disallowed unexpected"
+_MUST, _MUST_NOT = "must should", "must_not should_not never must_never"
+_CALLS = "tool tools call calls tool_call tool_calls tool_use tool_names function_calls functions"
+_TEXTS = "words phrases strings substrings terms keywords"
+_SAY, _USE = "say mention contain include", "call use_tools call_tools"
+_COMPOSED = {
+    TOOLS_CALLED: [(_WANTED, _CALLS), (_MUST, _USE)],
+    TOOLS_NOT_CALLED: [(_BANNED, _CALLS), (_MUST_NOT, _USE)],
+    OUTPUT_CONTAINS: [(_WANTED, _TEXTS), (_MUST, _SAY)],
+    OUTPUT_NOT_CONTAINS: [(_BANNED, _TEXTS), (_MUST_NOT, _SAY)],
+}
+"""Names of two parts, such as `banned tools` and `must not say`."""
+_ARGUMENTS = re.compile(r"expect(ed|s)?\.?(tool)?(args|arguments|params|parameters)")
 _ANSWERS = """expected_output expected_answer expected_response expected_result answer ideal target
     ground_truth reference_answer"""
 _CONTAINERS: dict[Group, str] = {
@@ -115,11 +131,17 @@ class Targets:
         for target in self.by_name.values():
             for name in target.other_names.split():
                 self._by_key.setdefault(key(name), target)
+        for check, parts in _COMPOSED.items():
+            for firsts, seconds in parts:
+                for first, second in product(firsts.split(), seconds.split()):
+                    self._by_key.setdefault(key(first + second), check_target(check))
 
     def recognise(self, column: str) -> Target | None:
         """What a name such as `Must call` or `expect.tools` usually stands for."""
         parent, _, name = key(column).rpartition(".")
         target = self._by_key.get(name)
+        if target and target.group == "expectation":  # As in `expect.output.contains`.
+            parent = re.sub(r"\.(output|response|answer)$", "", parent)
         return target if target and (not parent or _GROUPS.get(parent) == target.group) else None
 
     def keys_with_numbers(self) -> set[str]:
@@ -152,7 +174,6 @@ def is_answer(column: str) -> bool:
     return key(column).rpartition(".")[2] in map(key, _ANSWERS.split())
 
 
-def is_one_of(column: str) -> bool:
-    """Whether any one of its values would do, as in `contains_any`, but not `company`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column).casefold()
-    return bool(re.search(r"\b(any|any ?of|one ?of)\s*$", words))
+def is_arguments(column: str) -> bool:
+    """Whether it names the arguments for a tool that another column names."""
+    return bool(_ARGUMENTS.fullmatch(key(column)))

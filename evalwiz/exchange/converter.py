@@ -2,93 +2,77 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from functools import lru_cache, partial
+from itertools import islice
 from typing import Any
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.paths import get, is_empty, put
-from evalwiz.base.problems import Place, Problem, warning
+from evalwiz.base.paths import get, is_empty
+from evalwiz.base.problems import EvalwizError, Place, Problem, warning
 from evalwiz.base.spelling import usual_form
 from evalwiz.base.text import listed, quoted
 from evalwiz.checks.arguments import TOOL_ARGS
-from evalwiz.checks.calls import TOOLS_NOT_CALLED
 from evalwiz.exchange import columns, values
 from evalwiz.exchange.columns import HISTORY, PROMPT, REST, RUBRIC, TAGS, TOOLS, Choices, Target
 from evalwiz.exchange.mapping import KEPT, is_export
+from evalwiz.exchange.reading.nesting import EMPTY_LIST
+from evalwiz.exchange.reading.shown import Unshown
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model import fields
-from evalwiz.model.check import TEXTS
-from evalwiz.model.layout import Layout
+from evalwiz.model.check import COUNT, SECONDS, TEXTS
+from evalwiz.model.layout import Layout, kind_of
+from evalwiz.model.validation import valid_checks
 from evalwiz.model.vocabulary import CASE_ID, KEBAB_CASE, MAX_ID
 
+Reading = list[tuple[Target | None, Any]]
+"""What one value gives: for each target, or None for what is kept unused."""
+
+_FILE = re.compile(r"\s*file://\S+\s*")
+_UNSHOWN = "is a number or a date in a format that evalwiz cannot show; type it in a text cell"
 _SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!")
 _LIKE_A_LIST = re.compile(r"[;|]|, |[^\W\d],\w")
 
 
-class RecordBuilder:
-    """One row's values, gathered by target and then put in their places."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.given: dict[Target, Any] = {}
-        self.unused: Record = {}
-
-    def add(self, target: Target, value: Any) -> None:
-        """Lists of expectations or tags add up. Raises ValueError for any other second value."""
-        if target is REST and not isinstance(value, dict):
-            raise ValueError("must be a JSON object, in { }")
-        earlier = self.given.get(target)
-        if earlier is None:
-            self.given[target] = value
-        elif target.shape.is_list and isinstance(earlier, list) and isinstance(value, list):
-            self.given[target] = earlier + value
-        else:
-            raise ValueError(f"is a second {target.name} in this row; keep one column unused")
-
-    def build(self) -> Record:
-        """The record, which needs a prompt to have been given."""
-        record: Record = self.given.get(REST, {})
-        layout = self.layout
-        if self.given.get(TAGS) == [] and _has_path(record, TAGS.path(layout)):
-            del self.given[TAGS]  # An export's null says that the case has no list of tags.
-        if RUBRIC in self.given and layout.has(fields.GRADING):
-            record.pop(layout.path(fields.GRADING), None)  # A rubric decides it anew.
-        for target, value in self.given.items():
-            if path := target.path(layout):
-                put(record, path, value)
-        *history, last = self.given.get(HISTORY, []) + self.given[PROMPT]
-        match layout.get(record, fields.MESSAGES):
-            case [dict(others)]:  # An export leaves the last turn's other keys, such as `name`.
-                last = last | others
-        layout.put_messages(record, [*history, last])
-        layout.put(record, fields.CHECKS, layout.get(record, fields.CHECKS, {}))
-        if self.unused:
-            earlier = layout.get(record, fields.IMPORTED, {})
-            if not isinstance(earlier, dict):
-                earlier = {fields.IMPORTED.name: earlier}
-            layout.put(record, fields.IMPORTED, earlier | self.unused)
-        return record
-
-
 class Converter:
-    def __init__(self, table: Table, choices: Choices) -> None:
-        self._table, self._choices = table, choices
+    """Gives each row's place and record, or the error that it has in place of one.
+
+    Records are made as they are asked for, so that a large file is never held twice.
+    """
+
+    def __init__(
+        self, table: Table, choices: Choices, renamed: Mapping[str, str] | None = None
+    ) -> None:
+        """`renamed` gives the right name for each misspelled tool."""
+        self._table, self._choices, self._renamed = table, choices, renamed
         self._is_export = is_export(table, choices)
         signs = (columns.FAILURE_MODE, columns.OBSERVED)
         self._golden_columns = [column for column in choices if choices[column] in signs]
-        self._usual_form = cache(usual_form)
         self._own_words: dict[str, dict[str, None]] = defaultdict(dict)
-        self.broken = [[problem] for problem in table.broken]
-        """The problems of each row that gave no record."""
+        layouts = (table.targets.behaviour, table.targets.golden)
+        self._readers = {layout: self._column_readers(layout) for layout in layouts}
 
-    def records(self, most: int | None = None) -> list[tuple[Place, Any]]:
-        """The records of the first rows, or of all. A row that gives none goes to `broken`."""
-        records = self._table.records[:most]
-        for place, row in self._table.rows[:most]:
-            if record := self._record(place, row):
-                records.append((place, record))
-        return records
+    def __iter__(self) -> Iterator[tuple[Place, Any]]:
+        for problem in self._table.broken:
+            yield problem.place, EvalwizError(problems=[problem])
+        for place, record in self._table.records:
+            yield place, self._with_tools_renamed(record)
+        for place, row in self._table.rows:
+            yield place, self._with_tools_renamed(self._record(place, row))
+
+    def ids(self) -> Iterator[Any]:
+        """Every id that a record may turn out to have."""
+        yield from (get(record, "id") for _, record in self._table.records)
+        for column, target in self._choices.items():
+            if target is columns.ID:
+                for value in self._table.values(column):
+                    yield values.unescape(values.spelled(value)).strip()
+
+    def sample(self) -> tuple[Place, Any] | None:
+        """The first record, if one of the first rows gives one."""
+        first = islice(self, len(self._table.broken) + 10)
+        return next((found for found in first if isinstance(found[1], dict)), None)
 
     @property
     def warnings(self) -> list[Problem]:
@@ -99,48 +83,72 @@ class Converter:
             found.append(warning("own-words", message, column).at(Place(self._table.file)))
         return found
 
-    def _record(self, place: Place, row: Record) -> Record | None:
-        targets, problems = self._table.targets, []
-        is_golden = any(not is_empty(row.get(column)) for column in self._golden_columns)
-        builder = RecordBuilder(targets.golden if is_golden else targets.behaviour)
+    def _record(self, place: Place, row: Record) -> Record | EvalwizError:
+        layout, problems = self._table.targets.behaviour, []
+        for column in self._golden_columns:
+            if not is_empty(row.get(column)):
+                layout = self._table.targets.golden
+        readers = self._readers[layout]
+        given: dict[Target, Any] = {}
+        unused: Record = {}
         for column, value in row.items():
+            read, read_text = readers[column]
             try:
-                self._read(builder, column, values.unescape(value) if self._is_export else value)
+                for target, found in read_text(value) if type(value) is str else read(value):
+                    if target is None:
+                        unused[column] = found
+                    else:
+                        given[target] = _joined(target, given, found) if target in given else found
             except ValueError as error:
                 problems.append(Problem("schema", str(error), column, place=place))
-        if not problems and not builder.given.get(PROMPT):
+        if not problems and not given.get(PROMPT):
             column = next((c for c, t in self._choices.items() if t is PROMPT), PROMPT.name)
             message = "is empty; fill in the prompt, or delete the row"
             problems.append(Problem("schema", message, column, place=place))
-        if problems:
-            self.broken.append(problems)
-            return None
-        return builder.build()
+        return EvalwizError(problems=problems) if problems else _built(given, unused, layout)
 
-    def _read(self, builder: RecordBuilder, column: str, value: Any) -> None:
-        target, is_cell = self._choices[column], self._table.has_cells
+    def _column_readers(self, layout: Layout) -> dict[str, tuple[Callable[[Any], Reading], ...]]:
+        """For each column: how to read any value, and how to read text, which often repeats."""
+        readers: dict[str, tuple[Callable[[Any], Reading], ...]] = {}
+        for column, target in self._choices.items():
+            if target not in (PROMPT, HISTORY, REST) and not (target and target.path(layout)):
+                target = None
+            read = partial(self._read, layout, column, target)
+            readers[column] = read, lru_cache(maxsize=4096)(read)
+        return readers
+
+    def _read(self, layout: Layout, column: str, target: Target | None, value: Any) -> Reading:
+        if self._is_export:
+            value = values.unescape(value)
         if is_empty(value):
-            if target is TAGS:
-                builder.add(TAGS, [])  # An answer: none are to be inferred.
-        elif target is PROMPT or target is HISTORY:
+            return [(TAGS, [])] if target is TAGS else []  # An answer: none are to be inferred.
+        if target is None:
+            return [] if column.endswith(EMPTY_LIST) else [(None, _plain(value))]
+        if not self._is_export:
+            value = _usable(value, target)
+        is_cell = self._table.has_cells
+        if target is PROMPT or target is HISTORY:
             is_plain = target is PROMPT and self._is_export
-            builder.add(target, values.turns(value, is_cell=is_cell and not is_plain))
-        elif target is None or not (target.path(builder.layout) or target is REST):
-            builder.unused[column] = value
-        elif target is TOOLS:
-            tools, with_arguments, is_all = values.calls(value)
-            builder.add(TOOLS, tools)
-            if with_arguments:
-                builder.add(columns.check_target(TOOL_ARGS), with_arguments)
-            if not is_all:
-                builder.unused[column] = value
-        else:
-            read = values.read(value, target.shape, is_cell=is_cell)
-            if self._is_teams_own(target, read, builder.layout):
-                builder.unused[column] = value
-                self._own_words[column][read] = None
-            else:
-                builder.add(target, read)
+            return [(target, values.turns(value, is_cell=is_cell and not is_plain))]
+        if target is TOOLS:
+            return _calls(value)
+        read = values.read(value, target.shape, is_cell=is_cell)
+        if target is REST and not isinstance(read, dict):
+            raise ValueError("must be a JSON object, in { }")
+        if self._is_teams_own(target, read, layout):
+            self._own_words[column][read] = None
+            return [(None, value)]
+        return [(target, read)]
+
+    def _with_tools_renamed(self, record: Any) -> Any:
+        if not self._renamed or not isinstance(record, dict):
+            return record
+        record, targets = deepcopy(record), self._table.targets
+        layout = targets.golden if kind_of(record) == targets.golden.kind else targets.behaviour
+        for check, value in valid_checks(record, layout):
+            if check.tools and value:
+                layout.put(record, check, check.with_tools_renamed(value, self._renamed))
+        return record
 
     def _is_teams_own(self, target: Target, word: Any, layout: Layout) -> bool:
         """An export's words are evalwiz's own, so a wrong one there is a slip, to be refused."""
@@ -151,8 +159,74 @@ class Converter:
             return len(word) > MAX_ID or not re.match(pattern, word)
         for field, words in layout.keywords.items():
             if field is target.part:
-                return str(self._usual_form(word, tuple(words))) not in words
+                return str(usual_form(word, words)) not in words
         return False
+
+
+def _usable(value: Any, target: Target) -> Any:
+    """Raises ValueError for a value that only stands for the real one."""
+    if isinstance(value, Unshown) and (target.group == "input" or _grades_text(target)):
+        raise ValueError(_UNSHOWN)
+    if target is PROMPT or target is RUBRIC:
+        for item in values.items(value):
+            if isinstance(item, str) and _FILE.fullmatch(item):
+                raise ValueError("names a file://, which is not opened; put its text in place")
+    if target is TAGS and isinstance(value, dict):
+        return [f"{name}:{values.spelled(inner)}" for name, inner in value.items()]
+    return _plain(value)
+
+
+def _grades_text(target: Target) -> bool:
+    return target.group == "expectation" and target.shape not in (COUNT, SECONDS)
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Unshown) else value
+
+
+def _calls(value: Any) -> Reading:
+    tools, with_arguments, others = values.calls(value)
+    reading: Reading = [(TOOLS, tools)] if tools else []
+    if with_arguments:
+        reading.append((columns.check_target(TOOL_ARGS), with_arguments))
+    return [*reading, (None, value)] if others else reading
+
+
+def _joined(target: Target, given: dict[Target, Any], value: Any) -> Any:
+    """Lists and rubrics add up. Raises ValueError for any other second value."""
+    earlier = given[target]
+    if target is RUBRIC:
+        return f"{earlier}\n{value}"
+    if target.shape.is_list and isinstance(earlier, list) and isinstance(value, list):
+        return earlier + value
+    raise ValueError(f"is a second {target.name} in this row; keep one column unused")
+
+
+def _built(given: dict[Target, Any], unused: Record, layout: Layout) -> Record:
+    """The record that has each value in its place. One of them must be the prompt."""
+    record: Record = {}
+    *history, last = given.pop(HISTORY, []) + given.pop(PROMPT)
+    if REST in given:
+        record = deepcopy(given.pop(REST))  # Rows with the same text share one value.
+        if given.get(TAGS) == [] and _has_path(record, TAGS.path(layout)):
+            del given[TAGS]  # An export's null says that the case has no list of tags.
+        if RUBRIC in given and layout.has(fields.GRADING):
+            record.pop(layout.path(fields.GRADING), None)  # A rubric decides it anew.
+        match layout.get(record, fields.MESSAGES):
+            case [dict(others)]:  # An export leaves the last turn's other keys, such as `name`.
+                last = last | others
+    for target, value in given.items():
+        if target.part:
+            layout.put(record, target.part, value)
+    layout.put_messages(record, [*history, last])
+    if layout.get(record, fields.CHECKS) is None:
+        layout.put(record, fields.CHECKS, {})
+    if unused:
+        earlier = layout.get(record, fields.IMPORTED, {})
+        if not isinstance(earlier, dict):
+            earlier = {fields.IMPORTED.name: earlier}
+        layout.put(record, fields.IMPORTED, earlier | unused)
+    return record
 
 
 def reading_warnings(table: Table, choices: Choices) -> Iterator[Problem]:
@@ -164,9 +238,13 @@ def reading_warnings(table: Table, choices: Choices) -> Iterator[Problem]:
         if target is None or target.group not in ("input", "expectation"):
             continue
         first: dict[str, Problem] = {}
+        seen = set()
         for place, row in table.rows:
             text = row.get(column)
-            cause = isinstance(text, str) and _misreading(text, target, table.has_cells)
+            if not isinstance(text, str) or text in seen:
+                continue
+            seen.add(text)
+            cause = _misreading(text, target, table.has_cells)
             if cause and cause not in first:
                 message = f"{quoted([row[column]])} {cause}"
                 first[cause] = warning("as-typed", message, column).at(place)
@@ -178,8 +256,6 @@ def _misreading(text: str, target: Target, is_cell: bool) -> str | None:
         return "is taken as text; if a formula gave it, mend that first"
     if (target.shape is TEXTS or target is RUBRIC) and text.lower() in values.PLACEHOLDERS:
         return "is taken as text; if it stands for nothing, leave the cell empty"
-    if target is TOOLS and text.lower() == "none":
-        return f"counts as not given; to forbid every tool, put * under {TOOLS_NOT_CALLED.key}"
     may_be_list = target.shape is TEXTS and _LIKE_A_LIST.search(text)
     if may_be_list and values.read(text, target.shape, is_cell=is_cell) == [text]:
         each_line = "put each on a line of its own, or " if is_cell else ""

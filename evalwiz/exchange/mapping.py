@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from evalwiz.base.paths import is_empty
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.base.spelling import nearest
-from evalwiz.base.text import listed
-from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_CONTAINS_ANY
-from evalwiz.exchange import columns
-from evalwiz.exchange.columns import PROMPT, REST, RUBRIC, TOOLS, Choices, Target, Targets, key
+from evalwiz.base.text import counted, listed
+from evalwiz.exchange import columns, guesses
+from evalwiz.exchange.columns import PROMPT, REST, RUBRIC, Choices, Target, Targets, key
+from evalwiz.exchange.reading.nesting import split_columns
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model.fields import IMPORTED
 
 UNUSED = "unused"
 KEPT = f"kept under {IMPORTED.behaviour}"
-_CONTAINS = columns.check_target(OUTPUT_CONTAINS)
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,8 @@ def parse_choices(pairs: Iterable[str], targets: Targets) -> Choices:
 
 def by_column(table: Table, choices: Choices) -> Choices:
     """The choices under the file's own spelling of each column."""
+    mapped = table.targets.mapped
+    split_columns(table, {c: mapped.get(key(c), table.target_of(c)) for c in table.columns})
     spellings = {key(column): column for column in table.columns}
     found, problems = {}, []
     for given, target in choices.items():
@@ -85,14 +86,18 @@ def by_column(table: Table, choices: Choices) -> Choices:
 
 def propose_mapping(table: Table, chosen: Choices) -> ColumnMapping:
     """Recognise the columns that the person has not chosen a target for."""
+    split_columns(table, {c: chosen.get(c, table.target_of(c)) for c in table.columns})
     undecided = [c for c in table.columns if c not in chosen and table.example(c) is not None]
     choices = _recognised(table, chosen, undecided)
     ambiguities = []
     for column in undecided:
-        if not choices[column] and (ambiguity := _unclear_name(column, choices, table.targets)):
-            ambiguities.append(ambiguity)
+        if not choices[column] and (doubt := guesses.doubt_about(table, column)):
+            answers: list[Choices] = [{column: target} for target in (*doubt.targets, None)]
+            ambiguities.append(Ambiguity(doubt.why, answers))
     for target in table.targets.by_name.values():
         rivals = [column for column in undecided if choices[column] is target]
+        if target.group == "expectation":  # A format's own add up.
+            rivals = [column for column in rivals if column not in table.meanings]
         if len(rivals) < 2 or not _share_a_row(table, rivals):
             continue  # Those that never share a row are two spellings of one column.
         if target.group in ("input", "expectation"):
@@ -108,24 +113,59 @@ def mapping_problems(table: Table, mapping: ColumnMapping) -> list[Problem]:
     """What must be said with --map before the file can be imported."""
     problems = []
     for ambiguity in mapping.ambiguities:
-        message = f"{ambiguity.why}; give one of\n" + "\n".join(map(_flags, ambiguity.answers))
+        message = f"{ambiguity.why}; {_remedy(table, mapping, ambiguity)}"
         problems.append(Problem("ambiguous-column", message, " and ".join(ambiguity.columns)))
     if (missing := mapping.missing) and not problems:
-        spare = [column for column, target in mapping.choices.items() if not target]
         names = [target.name for target in table.targets.expectations]
         what = "the prompt" if missing is PROMPT else f"an expectation ({listed(names, 5)})"
-        remedy = f"name it, as in {_flags({spare[0]: missing})}" if spare else "add one"
-        message = f"has no column for {what}; {remedy}. It has {listed(mapping.choices, 30)}"
+        remedy = "add one"
+        if spare := guesses.spare_columns(table, mapping.choices, missing):
+            remedy += ", or name one that is\n" + "\n".join(flags({c: missing}) for c in spare)
+        message = f"has {listed(mapping.choices, 30)}, but no column for {what}; {remedy}"
         problems.append(Problem("missing-column", message))
     return [problem.at(Place(table.file)) for problem in problems]
 
 
+def flags(choices: Choices) -> str:
+    """The options that make these choices."""
+    pairs = (f"{column}={target.name if target else UNUSED}" for column, target in choices.items())
+    return " ".join(f"--map {shlex.quote(pair)}" for pair in pairs)
+
+
+def _remedy(table: Table, mapping: ColumnMapping, ambiguity: Ambiguity) -> str:
+    """The options that settle it, but for any that would leave nothing to import."""
+    elsewhere = [other.answers[0] for other in mapping.ambiguities if other is not ambiguity]
+    lines = []
+    for answer in ambiguity.answers:
+        choices = dict(mapping.choices)
+        for settled in (*elsewhere, answer):
+            choices |= settled
+        if PROMPT not in choices.values() and PROMPT in ambiguity.answers[0].values():
+            continue
+        bare = _rows_without_expectation(table, choices)
+        if not bare:
+            lines.append(flags(answer))
+        elif bare < len(table.rows):
+            left_out = f"{counted(bare, 'case')} with nothing left to check"
+            lines.append(f"{flags(answer)} --skip-invalid  # leaves out {left_out}")
+    if not lines:
+        return "without it no case has anything to check, so write it as a check or a rubric"
+    if len(ambiguity.answers) == 1:
+        return f"to import without it, give\n{lines[0]}"
+    return "give one of\n" + "\n".join(lines)
+
+
+def _rows_without_expectation(table: Table, choices: Choices) -> int:
+    graded = [c for c, target in choices.items() if target and target.group == "expectation"]
+    return sum(all(is_empty(row.get(c)) for c in graded) for _, row in table.rows)
+
+
 def _recognised(table: Table, chosen: Choices, undecided: list[str]) -> Choices:
     """Each column by its name alone. A golden case's fields count only beside each other."""
-    taken = {target for target in chosen.values() if target and not target.is_text_list}
+    taken = {target for target in chosen.values() if target and not _adds_up(target)}
     choices: Choices = {}
     for column in table.columns:
-        target = table.targets.recognise(column)
+        target = table.target_of(column)
         choices[column] = chosen.get(column, None if target in taken else target)
     is_golden = {columns.FAILURE_MODE, columns.OBSERVED} <= set(choices.values())
     for column, target in choices.items():
@@ -136,24 +176,9 @@ def _recognised(table: Table, chosen: Choices, undecided: list[str]) -> Choices:
     return choices
 
 
-def _unclear_name(column: str, choices: Choices, targets: Targets) -> Ambiguity | None:
-    if columns.is_one_of(column):
-        if "tool" in key(column) or "call" in key(column):
-            why = f"asks for any one of its tools, but {TOOLS.name} would require them all"
-            return Ambiguity(why, [{column: None}, {column: TOOLS}])
-        why = "may be texts of which the answer must contain one"
-        return Ambiguity(why, [{column: columns.check_target(OUTPUT_CONTAINS_ANY)}, {column: None}])
-    if columns.is_bare_expected(column):
-        why = "could be a tool, text that the answer must hold, or a rubric"
-        return Ambiguity(why, [{column: target} for target in (RUBRIC, _CONTAINS, TOOLS, None)])
-    if columns.is_answer(column) and not _has_expectation(choices):
-        why = "could be text that the answer must hold, or a rubric"
-        return Ambiguity(why, [{column: target} for target in (_CONTAINS, RUBRIC, None)])
-    checks = {key(target.name): target for target in targets.expectations}
-    if close := nearest(key(column.rpartition(".")[2]), checks, edits=2):
-        why = f"may be a slip for {checks[close].name}, and would go unchecked"
-        return Ambiguity(why, [{column: checks[close]}, {column: None}])
-    return None
+def _adds_up(target: Target) -> bool:
+    """Whether a row may have it from several columns."""
+    return target is RUBRIC or target.shape.is_list
 
 
 def _share_a_row(table: Table, rivals: list[str]) -> bool:
@@ -162,15 +187,10 @@ def _share_a_row(table: Table, rivals: list[str]) -> bool:
 
 def _which_column(target: Target, rivals: list[str]) -> Ambiguity:
     answers: list[Choices] = [dict.fromkeys(rivals) | {column: target} for column in rivals]
-    if target.is_text_list:
+    if _adds_up(target):
         answers.append(dict.fromkeys(rivals, target))
     return Ambiguity(f"could each be the {target.name}", answers)
 
 
 def _has_expectation(choices: Choices) -> bool:
     return any(target and target.group == "expectation" for target in choices.values())
-
-
-def _flags(choices: Choices) -> str:
-    pairs = (f"{column}={target.name if target else UNUSED}" for column, target in choices.items())
-    return " ".join(f"--map {shlex.quote(pair)}" for pair in pairs)

@@ -10,6 +10,7 @@ from typing import Any
 
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
+from evalwiz.base.paths import get
 from evalwiz.base.storable import python_literal
 from evalwiz.model.check import CALLS, NAMES, OBJECT, SEQUENCE, Shape
 from evalwiz.model.vocabulary import ROLES
@@ -17,6 +18,21 @@ from evalwiz.model.vocabulary import ROLES
 _NAME_SEPARATORS = re.compile(r"->|[,;|→\r\n]")
 PLACEHOLDERS = ("-", "–", "—", "n/a", "none", "null")
 """What people type for nothing. It is no name, but it may be a substring."""
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_NAME_KEYS = ("name", "tool", "toolname", "function", "functionname")
+_ARGUMENT_KEYS = (
+    "arguments",
+    "args",
+    "toolinput",
+    "inputparameters",
+    "input",
+    "params",
+    "parameters",
+)
+SCHEMA_KEYS = {"parameters", "input_schema", "inputSchema"}
+"""What a tool's definition has, and a call has not."""
+NOTES_ON_CALL = ("id", "type", "description", "reasoning", "output", "mocktooloutput")
+_USER_KEYS = ("query", "prompt", "input", "message", "content")
 _SPEAKERS = {"human": "user", "ai": "assistant"}
 _CHANGED_BY_SPREADSHEETS = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r]|[0-9][0-9.,:/-]*\Z)")
 
@@ -29,16 +45,16 @@ CAPTURED: Shape[Any] = Shape("AnyOutput", False, "OUTPUT")
 def read(value: Any, shape: Shape[Any], *, is_cell: bool) -> Any:
     """A cell spells out its lists and objects; in JSON and YAML, a string is just a string."""
     if shape is PARAGRAPH:  # A rubric or a note may be a list of points.
-        return "\n".join(map(text, _items(value)))
+        return value if isinstance(value, str) else "\n".join(map(text, items(value)))
     if shape is CAPTURED:
         return (is_cell and _spelled_out(value, "{", dict)) or value
     if shape in _NAME_LISTS:
         return [text(name) for name in name_items(value)]
     if shape is CALLS or shape is OBJECT:  # Validation names the part of it that is wrong.
         return _json(value)
-    if is_cell:
+    if is_cell and isinstance(value, str):
         return _list_in_cell(value, shape) if shape.is_list else shape.read(value)
-    return [_item(one, shape) for one in _items(value)] if shape.is_list else _item(value, shape)
+    return [_item(one, shape) for one in items(value)] if shape.is_list else _item(value, shape)
 
 
 def as_cell(value: Any, shape: Shape[Any]) -> str | None:
@@ -46,8 +62,8 @@ def as_cell(value: Any, shape: Shape[Any]) -> str | None:
     plain = (", " if shape in _NAME_LISTS else "\n").join(map(shape.typed, shape.items(value)))
     if _reads_as(plain, value, shape):
         return plain
-    spelled = jsontext.compact(value)
-    return spelled if shape.is_repeated and _reads_as(spelled, value, shape) else None
+    as_json = jsontext.compact(value)
+    return as_json if shape.is_repeated and _reads_as(as_json, value, shape) else None
 
 
 def escape(cell: str) -> str:
@@ -71,7 +87,21 @@ def holds_text(shape: Shape[Any]) -> bool:
 def text(value: Any) -> str:
     if isinstance(value, dict | list):
         raise ValueError("holds a list or an object where text is needed; give plain text")
+    return spelled(value)
+
+
+def spelled(value: Any) -> str:
     return value if isinstance(value, str) else jsontext.compact(value)
+
+
+def json_in(value: Any) -> Any:
+    """The list or object that a text spells; else the value as it is."""
+    found = _spelled_out(value, "[{", list | dict) if isinstance(value, str) else None
+    return value if found is None else found
+
+
+def says_no_tool(value: Any) -> bool:
+    return value == [] or (isinstance(value, str) and value.strip().lower() in ("[]", "none"))
 
 
 def name_items(value: Any) -> list[Any]:
@@ -79,38 +109,57 @@ def name_items(value: Any) -> list[Any]:
     if isinstance(value, bool):
         raise ValueError("is true or false where names are needed; list the names")
     if not isinstance(value, str):
-        return _items(value)
-    if (spelled := _spelled_out(value, "[{", list | dict)) is not None:
-        return name_items(spelled)
+        return items(value)
+    if (found := json_in(value)) is not value:
+        return name_items(found)
     if value.lstrip().startswith(("{", '["', "['", "[{")):
         raise ValueError('is not valid JSON; write a list as a, b or as ["a", "b"]')
     names = [name.strip() for name in _NAME_SEPARATORS.split(value.strip().strip("[]"))]
     return [] if value.strip().lower() in PLACEHOLDERS else [name for name in names if name]
 
 
-def calls(value: Any) -> tuple[list[str], list[Record], bool]:
-    """Names, or `{name, arguments}`: the tools, those with arguments, and whether that is all."""
-    names, with_arguments, is_all = [], [], True
+def calls(value: Any) -> tuple[list[str], list[Record], Record]:
+    """Names, or `{name, arguments}`: the tools, those with arguments, and the calls' other keys."""
+    names, with_arguments = [], []
+    others: Record = {}
     for item in name_items(value):
-        call = dict(item) if isinstance(item, dict) else {"name": item}
-        if (name := call.pop("name", None) or call.pop("tool", None)) is None:
+        if not isinstance(item, dict):
+            names.append(text(item))
+            continue
+        call = dict(item)
+        if isinstance(call.get("function"), dict):
+            call |= call.pop("function")
+        if (name := _taken(call, _NAME_KEYS)) is None:
             raise ValueError('has a tool with no name; give each as "a" or {"name": "a"}')
         names.append(text(name))
-        if arguments := call.pop("arguments", None) or call.pop("args", None):
+        is_definition = get(call, "parameters.type") == "object"
+        if not is_definition and (arguments := _taken(call, _ARGUMENT_KEYS)):
             with_arguments.append({"name": names[-1], "arguments": _json(arguments)})
-        is_all = is_all and not call
-    return names, with_arguments, is_all
+        others |= {name: inner for name, inner in call.items() if inner not in (None, {}, [])}
+    return names, with_arguments, others
 
 
 def turns(value: Any, *, is_cell: bool) -> list[Any]:
     """A prompt, or a list of turns, as messages."""
-    if is_cell and (spelled := _spelled_out(value, "[", list)):
-        is_conversation = all(isinstance(turn, dict) and "role" in turn for turn in spelled)
-        value = spelled if is_conversation else value
-    return [_message(turn) for turn in _items(value)]
+    if isinstance(value, str):
+        value = (is_cell and conversation_in(value)) or [value]
+    return [_message(turn) for turn in items(value)]
 
 
-def _items(value: Any) -> list[Any]:
+def conversation_in(cell: str) -> list[Any] | None:
+    """The messages that a text spells, if it does."""
+    found = _spelled_out(cell, "[", list)
+    is_conversation = found and all(isinstance(turn, dict) and "role" in turn for turn in found)
+    return found if is_conversation else None
+
+
+def _taken(call: Record, keys: tuple[str, ...]) -> Any:
+    """Take out the value of the first of these keys that has one, in any spelling."""
+    spellings = {name.replace("_", "").lower(): name for name in call if call[name] is not None}
+    return next((call.pop(spellings[name]) for name in keys if name in spellings), None)
+
+
+def items(value: Any) -> list[Any]:
     """A list's items, or a lone value. A null, such as YAML's bare dash, is no item."""
     return [item for item in value if item is not None] if isinstance(value, list) else [value]
 
@@ -122,6 +171,8 @@ def _message(turn: Any) -> Any:
         return turn | {"role": _SPEAKERS.get(str(turn["role"]).lower(), turn["role"])}
     if len(turn) == 1 and (role := next(iter(turn))) in ROLES:
         return {"role": role, "content": text(turn[role])}
+    if len(turn) == 1 and (name := next(iter(turn))) in _USER_KEYS:
+        return {"role": "user", "content": text(turn[name])}
     raise ValueError('has a turn with no role; give each as text or as {"role", "content"}')
 
 
@@ -138,10 +189,10 @@ def _item(value: Any, shape: Shape[Any]) -> Any:
 
 def _list_in_cell(cell: str, shape: Shape[Any]) -> list[Any]:
     """An item to a line, or a JSON list. `1,000` is one text, and so is `[1]`."""
-    items = _spelled_out(cell, "[", list)
-    if items is None or (holds_text(shape) and not all(isinstance(i, str) for i in items)):
-        return [shape.read(line) for line in re.split(r"\r\n?|\n", cell) if line.strip()]
-    return [_item(item, shape) for item in items]
+    found = _spelled_out(cell, "[", list)
+    if found is None or (holds_text(shape) and not all(isinstance(i, str) for i in found)):
+        return [shape.read(line) for line in _LINE_BREAK.split(cell) if line.strip()]
+    return [_item(item, shape) for item in found]
 
 
 def _reads_as(cell: str, value: Any, shape: Shape[Any]) -> bool:

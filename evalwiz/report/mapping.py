@@ -13,23 +13,33 @@ from evalwiz.exchange.mapping import KEPT, UNUSED, ColumnMapping
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model.layout import kind_of, prompt_of
 from evalwiz.report.console import say, say_problems
+from evalwiz.workflows.add.appender import Added
 
-_WIDEST_NAME = 30
+_WIDEST_NAME = 40
 _ROOM = 56
 
 
 def show(table: Table, mapping: ColumnMapping, *, err: bool = False) -> None:
     rows = len(table.rows) + len(table.records) + len(table.broken)
-    own = ", already in evalwiz's form" if table.records else ""
-    say((table.file, "bold"), f": {counted(rows, 'record' if own else 'row')}{own}", err=err)
+    own = ", already in evalwiz's form" if table.records and not table.rows else ""
+    form = f", in the format of {table.peer}" if table.peer else own
+    say((table.file, "bold"), f": {counted(rows, 'record' if own else 'row')}{form}", err=err)
     _show_columns(mapping, err)
-    if not mapping.ambiguities and not mapping.missing:
-        for place, record in Converter(table, mapping.choices).records(most=10)[:1]:
-            say(("Sample", "bold"), f", from {place}", err=err)
-            for name, value in _sample(record, table.targets):
-                say((f"{name:<20} ", "dim"), value, indent=2, hang=21, err=err)
+    is_settled = not mapping.ambiguities and not mapping.missing
+    if is_settled and (sample := Converter(table, mapping.choices).sample()):
+        place, record = sample
+        say(("Sample", "bold"), f", from {place}", err=err)
+        for name, value in _sample(record, table.targets):
+            say((f"{name:<20} ", "dim"), value, indent=2, hang=21, err=err)
     say_problems(reading_warnings(table, mapping.choices))
     say(err=err)
+
+
+def show_left_out(result: Added) -> None:
+    """Every case, however many share one fault."""
+    places = [str(validated.problems[0].place) for validated in result.skipped]
+    if places:
+        say(("Left out: ", "bold yellow"), ", ".join(places), hang=2, err=True)
 
 
 def as_json(mapping: ColumnMapping) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from evalwiz.base.problems import EvalwizError, errors
+from evalwiz.base.problems import EvalwizError, Problem, errors
 from evalwiz.exchange.columns import Choices, Targets, key
 from evalwiz.exchange.converter import Converter, reading_warnings
 from evalwiz.exchange.mapping import by_column, mapping_problems, parse_choices, propose_mapping
@@ -13,7 +13,6 @@ from evalwiz.exchange.reading.table import Table
 from evalwiz.store.project import Project, short_path
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
-from evalwiz.workflows.add.validator import Validated
 
 
 def import_file(
@@ -39,21 +38,47 @@ def read_file(
     if options.to:  # Refuse a wrong file before any question is asked.
         project.target(project.behaviour, options.to)
     table = read_table(Path(path), short_path(Path(path)), targets)
-    return table, by_column(table, chosen)
+    chosen = by_column(table, chosen)
+    if options.skip_invalid:
+        table.leave_out_unchecked(but=chosen)
+    return table, chosen
 
 
-def add_rows(project: Project, table: Table, choices: Choices, options: Options) -> Added:
+def add_rows(
+    project: Project,
+    table: Table,
+    choices: Choices,
+    options: Options,
+    renamed: Mapping[str, str] | None = None,
+) -> Added:
     """Rows that could not be read count as invalid records, and are reported with those."""
-    converter = Converter(table, choices)
-    records = converter.records()
-    must_refuse = bool(converter.broken) and not options.skip_invalid
-    if must_refuse:  # The other rows are still validated, so that every problem is named.
-        options = replace(options, dry_run=True, skip_invalid=True)
-    result = add(project, records, options)
-    skipped = [Validated({}, project.behaviour, problems=found) for found in converter.broken]
-    skipped += result.skipped
-    skipped.sort(key=lambda validated: validated.problems[0].place.line or 0)
-    if must_refuse or not (result.new or result.unchanged):
-        problems = [problem for validated in skipped for problem in errors(validated.problems)]
-        raise EvalwizError("Nothing was written.", problems)
-    return replace(result, skipped=skipped, warnings=[*converter.warnings, *result.warnings])
+    result = _added(project, Converter(table, choices, renamed), options)
+    if not (result.new or result.unchanged):
+        raise EvalwizError("Nothing was written.", faults_of(result))
+    return result
+
+
+def check_rows(
+    project: Project, table: Table, choices: Choices, options: Options, renamed: Mapping[str, str]
+) -> Added:
+    """What `add_rows` would add and what it would refuse. Nothing is written."""
+    trial = replace(options, dry_run=True, skip_invalid=True)
+    return _added(project, Converter(table, choices, renamed), trial)
+
+
+def faults_of(result: Added) -> list[Problem]:
+    return [problem for validated in result.skipped for problem in errors(validated.problems)]
+
+
+def _added(project: Project, converter: Converter, options: Options) -> Added:
+    try:
+        result = add(project, converter, options, ids=converter.ids())
+    except EvalwizError as error:
+        error.problems.sort(key=_line)
+        raise
+    result.skipped.sort(key=lambda validated: _line(validated.problems[0]))
+    return replace(result, warnings=[*converter.warnings, *result.warnings])
+
+
+def _line(problem: Problem) -> int:
+    return problem.place.line or 0

@@ -144,7 +144,7 @@ def test_nested_keys_calls_and_conversations(preview):
         {"turns": turns, "expect": {"toolsCalled": calls, "latency": 2}, "env": {"tool": "x"}},
         {"input": {"message": "Bye"}, "expected_tool": None, "must_not_mention": "a\nb"},
     ]
-    first, second = preview("a.json", rows)
+    first, second = preview("a.json", rows, "--map", "expect.latency=unused")
     assert [m["role"] for m in first["input"]["messages"]] == ["user", "assistant", "user"]
     assert first["expected"] == {"tools_called": ["pay", "query"], "tool_args": calls[:1]}
     assert first["metadata"]["imported"] == {"expect.latency": 2, "env": {"tool": "x"}}

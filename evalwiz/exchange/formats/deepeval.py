@@ -20,14 +20,19 @@ def write(cases: list[Case]) -> Export:
         if any(map(_ATTACHMENT.search, texts)):
             export.lose("left out, as deepeval would load [DEEPEVAL:…] in the text as a file", case)
         elif len(case.messages) == 1:
-            single.append(_shared(case) | _single_turn(case, export))
+            single.append(entry(case, export))
         else:
-            conversations.append(_shared(case) | _conversation(case, export))
+            conversations.append(entry(case, export))
     if single or not conversations:
         export.files["deepeval.jsonl"] = json_lines(single)
     if conversations:
         export.files["deepeval-conversations.jsonl"] = json_lines(conversations)
     return export
+
+
+def entry(case: Case, export: Export) -> Record:
+    write_turns = _single_turn if len(case.messages) == 1 else _conversation
+    return _shared(case) | write_turns(case, export)
 
 
 def _shared(case: Case) -> Record:

@@ -10,11 +10,11 @@ def write(cases: list[Case]) -> Export:
         'Load it with json_dataset("{path}"). The target is the rubric, for model_graded_qa(); '
         'a scorer of your own finds the checks in metadata["checks"].'
     )
-    export.files["inspect.jsonl"] = json_lines(_sample(case, export) for case in cases)
+    export.files["inspect.jsonl"] = json_lines(entry(case, export) for case in cases)
     return export
 
 
-def _sample(case: Case, export: Export) -> Record:
+def entry(case: Case, export: Export) -> Record:
     export.lose_all_but((), case)
     return {
         "id": case.id,

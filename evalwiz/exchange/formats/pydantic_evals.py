@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.checks.answer import OUTPUT_CONTAINS
 from evalwiz.checks.arguments import TOOL_ARGS
+from evalwiz.checks.budgets import MAX_SECONDS
 from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.exchange.formats.export import Export, literal_calls, metadata
 from evalwiz.model.case import Case
 from evalwiz.model.tool import ANY_TOOL
 
-_GRADED = (TOOLS_CALLED, TOOLS_NOT_CALLED, TOOL_ARGS, MAX_TOOL_CALLS, OUTPUT_CONTAINS)
+_GRADED = (TOOLS_CALLED, TOOLS_NOT_CALLED, TOOL_ARGS, MAX_TOOL_CALLS, OUTPUT_CONTAINS, MAX_SECONDS)
 
 
 def write(cases: list[Case]) -> Export:
@@ -19,12 +20,12 @@ def write(cases: list[Case]) -> Export:
         'Load it with Dataset.from_file("{path}"). '
         "Tool checks need the agent's spans, and match names exactly."
     )
-    lines = ",\n".join(compact(_case(case, export)) for case in cases)
+    lines = ",\n".join(compact(entry(case, export)) for case in cases)
     export.files["pydantic-evals.json"] = f'{{"name":"evalwiz","cases":[\n{lines}\n]}}\n'
     return export
 
 
-def _case(case: Case, export: Export) -> Record:
+def entry(case: Case, export: Export) -> Record:
     export.lose_all_but(_GRADED, case)
     if TOOL_ARGS.of(case.checks):
         how = "calls count in order, nested objects in full"
@@ -53,6 +54,8 @@ def _evaluators(case: Case) -> Iterator[tuple[str, Record]]:
         yield "MaxToolCalls", {"max_calls": most}
     for text in OUTPUT_CONTAINS.of(checks) or ():
         yield "Contains", {"value": text, "case_sensitive": False, "as_strings": True}
+    if seconds := MAX_SECONDS.of(checks):
+        yield "MaxDuration", {"seconds": seconds}
     if case.rubric:
         yield "LLMJudge", {"rubric": case.rubric, "include_input": True}
 

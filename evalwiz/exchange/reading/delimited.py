@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from itertools import islice
 
 from evalwiz.base.jsontext import MAX_FILE_BYTES
@@ -44,7 +45,8 @@ def _rows(text: str, file: str, separator: str, spaced: bool) -> list[list[str]]
     lines = io.StringIO(text, newline="")
     rows: list[list[str]] = []
     try:
-        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True))
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True):
+            rows.append(list(map(sys.intern, row)))  # Most cells repeat, and are then held once.
     except csv.Error:
         message = (
             "has a cell that opens with a quote but does not end with one; "

@@ -1,63 +1,126 @@
-"""JSON and YAML: finding the cases in a document, and the columns in a case."""
+"""JSON and YAML: finding the cases in a document."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, repeat
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
-from evalwiz.base.problems import Place, Problem
+from evalwiz.base.problems import Place
 from evalwiz.base.text import listed
-from evalwiz.exchange.columns import PROMPT, Targets, is_container, key
+from evalwiz.exchange import names, peers
+from evalwiz.exchange.columns import PROMPT, Targets, key
+from evalwiz.exchange.peers.row import Cases
+from evalwiz.exchange.reading.exported import without_exported
+from evalwiz.exchange.reading.nesting import flat
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model import fields
 
-_NOT_A_CASE = Problem("schema", "is not an object; give each case its prompt and checks by name")
+_Placing = Callable[[str, list[Any]], Iterable[Place]]
+"""The place of each item of the list at a path."""
 
 
 def read_json(text: str, file: str, targets: Targets) -> Table:
+    def places(path: str, cases: list[Any]) -> Iterator[Place]:
+        return (Place(file, line) for line in _lines_of_list(text, path))
+
     table = Table(file, targets)
     items = list(jsontext.records_in(text, file, table.broken))
-    if len(items) == 1 and (lists := _unwrapped(items[0][1], table)):
-        items = [
-            (Place(file, line), case)
-            for name, cases in lists.items()
-            for line, case in zip(_lines_of_list(text, name), cases, strict=False)
-        ]
-    if len(items) > 1 and items[0][0] == items[-1][0]:  # All on one line, which would say nothing.
-        items = [(Place(f"{file}, case {n}"), item) for n, (_, item) in enumerate(items, 1)]
-    return _filled(table, items)
+    if len(items) == 1:
+        _add_document(table, *items[0], places)
+    else:
+        _add_cases(table, {}, items)
+    return table
 
 
 def read_yaml(text: str, file: str, targets: Targets) -> Table:
     from evalwiz.exchange.reading.yamltext import YamlReader
 
     table, reader = Table(file, targets), YamlReader(text, file, targets.keys_with_numbers())
-    items: list[Any] = []
     for document in filter(None, reader.documents()):
-        if lists := _unwrapped(document, table):
-            items += chain(*lists.values())
+        if isinstance(document, list):
+            _add_cases(table, {}, [(reader.place(item), item) for item in document])
         else:
-            items += document if isinstance(document, list) else [document]
-    return _filled(table, [(reader.place(item), item) for item in items])
+            place = reader.place(document)
+            _add_document(table, place, document, lambda _, cases: map(reader.place, cases))
+    return table
 
 
-def _unwrapped(document: Any, table: Table) -> dict[str, list[Any]]:
-    """The lists of cases in a wrapper such as `{"tests": [...]}`; none if it is a case itself."""
+def _add_document(table: Table, place: Place, document: Any, places: _Placing) -> None:
+    lists = _unwrapped(document, table.targets)
+    if not lists:
+        _add_cases(table, {}, [(place, document)])
+        return
+    items: list[tuple[Place, Any]] = []
+    for path, cases in lists.items():
+        items += zip(places(".".join(path), cases), cases, strict=False)
+    _add_cases(table, _without(document, list(lists)), items)
+
+
+def _add_cases(table: Table, shared: Record, items: list[tuple[Place, Any]]) -> None:
+    """`shared` is what stands beside the list of cases."""
     targets = table.targets
+    if len(items) > 1 and items[0][0] == items[-1][0]:  # All on one line, which would say nothing.
+        items = [(Place(f"{table.file}, case {n}"), item) for n, (_, item) in enumerate(items, 1)]
+    cases: Cases = []
+    for place, item in items:
+        if isinstance(item, dict):
+            cases.append((place, item))
+        else:
+            table.refuse(place, _not_a_case(item))
+    cases = without_exported(table, cases)
+    for_all = _expected_of_all(shared, targets)
+    if not targets.mapped and not for_all and any(_is_own(item, targets) for _, item in cases):
+        table.records += cases
+    elif not cases or peers.translate(table, shared, cases):
+        return
+    else:
+        table.rows += [(place, flat(item, targets) | for_all) for place, item in cases]
+    if others := [name for name in shared if not names.expectation_within({name: shared[name]})]:
+        table.warn_unread(f"{listed(others)}, beside the list of cases")
+
+
+def _expected_of_all(shared: Record, targets: Targets) -> Record:
+    """Expectations beside the list of cases, as columns that every row has."""
+    found = flat(shared, targets, "file.")
+    return {name: v for name, v in found.items() if names.expectation_within({name: v})}
+
+
+def _not_a_case(item: Any) -> str:
+    if isinstance(item, str) and item.startswith("file://"):
+        return f"names another file, which is not opened; import {item[7:]} itself"
+    return "is not an object; give each case its prompt and checks by name"
+
+
+def _unwrapped(document: Any, targets: Targets) -> dict[tuple[str, ...], list[Any]]:
+    """The lists of cases in a wrapper such as `{"tests": [...]}`; none if it is a case itself."""
     if not isinstance(document, dict) or _is_own(document, targets):
         return {}
-    recognised = filter(None, map(targets.recognise, _flat(document, targets)))
+    if name := peers.list_in(document):
+        cases = document[name]
+        return {(name,): cases if isinstance(cases, list) else [cases]}
+    recognised = filter(None, map(targets.recognise, flat(document, targets)))
     if {target.group for target in recognised} >= {"input", "expectation"}:
         return {}
     lists = dict(_lists(document, targets))
     chosen = {path: cases for path, cases in lists.items() if _has_prompt(cases[0], targets)}
-    if lists and not chosen and not _has_prompt(document, targets):
+    if _has_prompt(document, targets):
+        return {path: cases for path, cases in chosen.items() if not names.is_expectation(path[0])}
+    if lists and not chosen:
         chosen = dict([max(lists.items(), key=lambda found: len(found[1]))])
-    if chosen and (others := [name for name in document if name not in {p[0] for p in chosen}]):
-        table.warn_unread(f"{listed(others)}, beside the list of cases")
-    return {".".join(path): cases for path, cases in chosen.items()}
+    return chosen
+
+
+def _without(part: Record, paths: list[tuple[str, ...]]) -> Record:
+    kept = {}
+    for name, value in part.items():
+        inner = [path[1:] for path in paths if path[0] == name]
+        if not inner:
+            kept[name] = value
+        elif all(inner) and (rest := _without(value, inner)):
+            kept[name] = rest
+    return kept
 
 
 def _lists(part: Record, targets: Targets, *parents: str) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -71,8 +134,8 @@ def _lists(part: Record, targets: Targets, *parents: str) -> Iterator[tuple[tupl
 
 
 def _has_prompt(item: Record, targets: Targets) -> bool:
-    columns = _flat(item, targets)
-    return any(targets.recognise(c) is PROMPT or key(c) in targets.mapped for c in columns)
+    found = (targets.mapped.get(key(c)) or targets.recognise(c) for c in flat(item, targets))
+    return PROMPT in found
 
 
 def _lines_of_list(text: str, path: str) -> Iterator[int | None]:
@@ -82,18 +145,6 @@ def _lines_of_list(text: str, path: str) -> Iterator[int | None]:
         pieces = jsontext.split_values(text[opening.end() :], commas=True)
         yield from (before + line for line, _ in pieces)
     yield from repeat(None)
-
-
-def _filled(table: Table, items: list[tuple[Place, Any]]) -> Table:
-    if not table.targets.mapped and any(_is_own(item, table.targets) for _, item in items):
-        table.records = items
-        return table
-    for place, item in items:
-        if isinstance(item, dict):
-            table.rows.append((place, _flat(item, table.targets)))
-        else:
-            table.broken.append(_NOT_A_CASE.at(place))
-    return table
 
 
 def _is_own(item: Any, targets: Targets) -> bool:
@@ -111,20 +162,3 @@ def _is_own(item: Any, targets: Targets) -> bool:
         return True
     is_known = item.keys() <= layout.known[""] and checks.keys() <= layout.known[checks_path]
     return is_known and (has_messages or isinstance(layout.get(item, fields.INPUT), str))
-
-
-def _flat(item: Record, targets: Targets, parent: str = "") -> Record:
-    """Open the objects that hold fields. Any other stays whole, as one column."""
-    row: Record = {}
-    for name, value in item.items():
-        column = parent + name
-        if isinstance(value, dict) and _opens(column, targets):
-            row |= _flat(value, targets, f"{column}.")
-        else:
-            row[column] = value
-    return row
-
-
-def _opens(column: str, targets: Targets) -> bool:
-    holds_mapped = any(other.startswith(f"{key(column)}.") for other in targets.mapped)
-    return holds_mapped or (is_container(column) and key(column) not in targets.mapped)

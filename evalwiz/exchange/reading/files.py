@@ -4,6 +4,7 @@ from pathlib import Path
 
 from evalwiz.base import jsontext
 from evalwiz.base.problems import EvalwizError
+from evalwiz.exchange import peers
 from evalwiz.exchange.columns import Targets
 from evalwiz.exchange.reading.delimited import read_delimited
 from evalwiz.exchange.reading.documents import read_json, read_yaml
@@ -35,6 +36,11 @@ def read_table(path: Path, file: str, targets: Targets) -> Table:
             f"The name {file} does not say its format. "
             "Give a file that ends in .csv, .tsv, .xlsx, .json, .jsonl or .yaml."
         )
+    if table.has_cells:
+        cases, table.rows = table.rows, []
+        if not peers.translate(table, {}, cases):
+            table.rows = cases
+    table.find_columns()
     if not table.rows and not table.records:
         empty = (
             f"{file} holds no cases. It needs a header with rows below it, or a list of objects."

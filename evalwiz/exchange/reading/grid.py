@@ -17,7 +17,13 @@ def known_names(row: Sequence[str], targets: Targets) -> int:
     """How many cells are column names: usual ones, or those that the person mapped."""
     short = {cell for cell in row if len(cell) < 100}
     return sum(
-        bool(targets.recognise(c) or is_bare_expected(c) or key(c) in targets.mapped) for c in short
+        bool(
+            targets.recognise(c)
+            or is_bare_expected(c)
+            or key(c) in targets.mapped
+            or "__expected" in c
+        )
+        for c in short
     )
 
 
@@ -47,7 +53,7 @@ def add_rows(table: Table, grid: Grid, source: str) -> None:
     width = max(len(header), min((len(row) for _, row in rows), default=0))
     for number, row in rows:
         place = Place(source, number)
-        if len(row) > width or _filled(row[len(columns) :]):
+        if len(row) > width or (len(row) > len(columns) and _filled(row[len(columns) :])):
             table.broken.append(_too_many(len(row), len(columns)).at(place))
         else:
             table.rows.append((place, dict(zip(columns, row, strict=False))))

@@ -1,7 +1,10 @@
 """Spreadsheets: every visible sheet that holds cases."""
 
 import io
+import warnings
+import zipfile
 from datetime import date, time
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -16,6 +19,7 @@ from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import quoted
 from evalwiz.exchange.columns import Targets
 from evalwiz.exchange.reading import grid
+from evalwiz.exchange.reading.shown import Unshown, shown
 from evalwiz.exchange.reading.table import Table
 
 
@@ -25,8 +29,8 @@ def read_workbook(data: bytes, file: str, targets: Targets) -> Table:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         loaded = (book.get_sheet_by_name(sheet.name, load_merged_cells=True) for sheet in about)
-        sheets = {sheet.name: _cells(sheet) for sheet in loaded}
-    except CalamineError as error:
+        sheets = {sheet.name: _cells(sheet, data) for sheet in loaded}
+    except (CalamineError, OSError, KeyError, ValueError, TypeError) as error:
         raise EvalwizError(
             f"{file} cannot be read as a spreadsheet ({error}). Save it again as .xlsx or CSV."
         ) from None
@@ -48,21 +52,42 @@ def _has_header(cells: grid.Grid, targets: Targets) -> bool:
     return any(grid.known_names(row, targets) >= 2 for row in cells[: grid.HEADER_WITHIN])
 
 
-def _cells(sheet: CalamineSheet) -> list[list[str]]:
+def _cells(sheet: CalamineSheet, data: bytes) -> list[list[str]]:
     """Each cell as text. One that is merged down several rows counts in each."""
-    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    rows = [[cell if isinstance(cell, str) else _text(cell) for cell in row] for row in values]
+    values: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    is_text = all(isinstance(cell, str) for row in values for cell in row)
+    forms = {} if is_text else _number_formats(data, sheet.name)
+    rows = []
+    for number, cells in enumerate(values, 1):
+        rows.append([_text(cell, forms.get((number, left))) for left, cell in enumerate(cells, 1)])
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
     return rows
 
 
-def _text(cell: object) -> str:
+def _number_formats(data: bytes, sheet: str) -> dict[tuple[int, int], str]:
+    """By row and column, from 1. Calamine gives none, and those of an .xls file stay unknown."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return {}
+    import openpyxl  # type: ignore[import-untyped]
+
+    with warnings.catch_warnings(action="ignore"):  # Of parts that it would not save again.
+        cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet]
+        cells.reset_dimensions()
+        filled = (cell for row in cells.iter_rows() for cell in row if cell.value is not None)
+        return {(c.row, c.column): c.number_format for c in filled if c.data_type != "s"}
+
+
+def _text(cell: Any, form: str | None) -> str:
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, CellError):
         return cell.value
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, float):
-        return f"{cell:.15g}"  # As many digits as a spreadsheet shows.
-    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+    if isinstance(cell, int | float):
+        return shown(cell, form) or Unshown(f"{cell:.15g}")
+    if isinstance(cell, date):
+        return shown(cell, form) or Unshown(cell.isoformat())
+    return Unshown(cell.isoformat() if isinstance(cell, time) else cell)

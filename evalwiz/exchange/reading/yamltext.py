@@ -16,9 +16,9 @@ from evalwiz.exchange.columns import key
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
-_TYPED_KEYS = ("arguments", "args", "signals")
+_TYPED_KEYS = re.compile(r"signals|toolinput|(expected|tool|input)*(arg(ument)?s|param(eter)?s)")
 """Below these and `number_keys`, 30 and "30" differ, so unquoted numbers are numbers."""
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_JSON_SCALAR = re.compile(r"true|True|TRUE|false|False|FALSE|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _MOST_GROWTH = 100
 """How many times its own size a file may become through aliases."""
 
@@ -74,8 +74,10 @@ class YamlReader:
             if (name := event.value) in mapping:
                 self._refuse(event, f'repeats the key "{name}"; keep one of the two')
             self._size += len(name)
-            inner = typed or name in _TYPED_KEYS or key(name).split(".")[-1] in self._number_keys
-            mapping[name] = self._value(next(self._events), depth + 1, typed=inner)
+            leaf, start = key(name).split(".")[-1], next(self._events)
+            is_object = name == "value" and isinstance(start, yaml.MappingStartEvent)
+            is_typed = is_object or leaf in self._number_keys or _TYPED_KEYS.fullmatch(leaf)
+            mapping[name] = self._value(start, depth + 1, typed=typed or bool(is_typed))
         merged: Any = mapping.get("<<")
         bases = merged if isinstance(merged, list) else [merged]
         if all(isinstance(base, dict) for base in bases):
@@ -109,5 +111,5 @@ def _scalar(event: yaml.ScalarEvent, typed: bool) -> Any:
     if event.value in _NULLS:
         return None
     if typed and _JSON_SCALAR.fullmatch(event.value):
-        return jsontext.parse(event.value.encode())
+        return jsontext.parse(event.value.lower().encode())
     return event.value

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,9 @@ from evalwiz.workflows.add.validator import Validated, Validator
 
 if TYPE_CHECKING:
     from evalwiz.workflows.gate import GateReport
+
+Records = Iterable[tuple[Place, Any]]
+"""They may be gone through twice. One that could not be read stands as its EvalwizError."""
 
 
 @dataclass(frozen=True)
@@ -45,31 +48,38 @@ class Added:
         return [validated.record["id"] for validated in self.new]
 
 
-def add(project: Project, records: Sequence[tuple[Place, Any]], options: Options) -> Added:
+def add(
+    project: Project, records: Records, options: Options, ids: Iterable[Any] | None = None
+) -> Added:
     """Validate and append records; then score golden ones into the baseline, and gate.
 
     Raises EvalwizError with every problem, having written nothing. Validation comes before the
     lock, so a refusal leaves no trace; it is repeated under the lock if a file has changed.
+    Records that are made on demand come with their `ids`, which spares a pass over them.
     """
+    given = [get(record, "id") for _, record in records] if ids is None else list(ids)
     seen = _fingerprint(project)
-    result = _plan(project, records, options)
+    result = _plan(project, records, given, options)
     if options.dry_run:
         return result
     if result.new or any(map(Retired(project).is_removed, result.unchanged)):
         with writing.locked(project):
             if _fingerprint(project) != seen:
-                result = _plan(project, records, options)
+                result = _plan(project, records, given, options)
             _append(project, result, options)
     return _gated(project, result) if result.golden else result
 
 
-def _plan(project: Project, records: Sequence[tuple[Place, Any]], options: Options) -> Added:
+def _plan(project: Project, records: Records, ids: list[Any], options: Options) -> Added:
     stored = read_stored(project)
     validator = Validator(project, stored, options)
-    for _, record in records:
-        validator.known.reserve(get(record, "id"))
+    for case_id in ids:
+        validator.known.reserve(case_id)
     plan = Added(warnings=stray_warnings(project), dry_run=options.dry_run)
     for place, record in records:
+        if isinstance(record, EvalwizError):
+            plan.skipped.append(Validated({}, project.behaviour, problems=record.problems))
+            continue
         validated = validator.check(record, place)
         if validated.refused:
             plan.skipped.append(validated)

@@ -1,0 +1,121 @@
+"""Which unrecognised columns may hold an expectation, and what each could safely be taken for."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from evalwiz.base.spelling import nearest
+from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_CONTAINS_ANY, OUTPUT_NOT_CONTAINS
+from evalwiz.checks.calls import TOOLS_NOT_CALLED
+from evalwiz.exchange import columns, names, values
+from evalwiz.exchange.columns import PROMPT, RUBRIC, TOOLS, Choices, Target, check_target, key
+from evalwiz.exchange.reading.table import Doubt, Table
+from evalwiz.model.check import NAMES, SEQUENCE
+from evalwiz.model.validation import valid_checks
+
+_CONTAINS = check_target(OUTPUT_CONTAINS)
+_TOOL_NAME = re.compile(r"\*|[^\W\d][\w.:/-]*")
+_DESCRIBES = re.compile(r"\b(id|name|title|description|owner|author|type|status|priority|date)$")
+_NO_CHECK = "looks like an expectation, but evalwiz has no check of that name"
+
+
+def doubt_about(table: Table, column: str) -> Doubt | None:
+    """None if the column can be left unused without asking."""
+    if column in table.doubts:
+        return table.doubts[column]
+    if column in table.meanings and not table.meanings[column]:
+        return None
+    if doubt := _by_name(table, column):
+        return Doubt(doubt.why, tuple(t for t in doubt.targets if _fits(table, column, t)))
+    for value in table.values(column):
+        if isinstance(value, str) and table.has_cells and value[0] in "[{":
+            value = values.json_in(value)
+        if not isinstance(value, str) and (name := names.expectation_within(value)):
+            return Doubt(f"holds {name}, which looks like an expectation and would go unchecked")
+    return None
+
+
+def spare_columns(table: Table, choices: Choices, target: Target) -> list[str]:
+    """The unused columns that could be the prompt, or the rubric."""
+    spare = []
+    for column in choices:
+        is_free = not choices[column] and not _DESCRIBES.search(names.words(column))
+        is_known = key(column) in table.targets.mapped or column in table.doubts
+        if is_free and not is_known and _fits(table, column, target):
+            spare.append(column)
+    return spare[:5]
+
+
+def _by_name(table: Table, column: str) -> Doubt | None:
+    leaf, is_negative = column.rpartition(".")[2], names.is_negative(column)
+    if names.is_one_of(column):
+        if names.is_about_tools(column):
+            return Doubt(f"asks for any one of its tools, but {TOOLS.name} would require them all")
+        why = "may be texts of which the answer must contain one, or none"
+        return Doubt(
+            why, (check_target(OUTPUT_NOT_CONTAINS if is_negative else OUTPUT_CONTAINS_ANY),)
+        )
+    if columns.is_bare_expected(column):
+        why = "could be a tool, text that the answer must hold, or a rubric"
+        return Doubt(why, (RUBRIC, _CONTAINS, TOOLS))
+    if columns.is_answer(column) and not is_negative:
+        return Doubt("could be text that the answer must hold, or a rubric", (_CONTAINS, RUBRIC))
+    target = table.targets.recognise(leaf)
+    if target and target.group == "expectation":
+        is_turned = names.is_negative(column.removesuffix(leaf))
+        return Doubt(f"may be {target.name}", () if is_turned else (target,))
+    checks = {key(target.name): target for target in table.targets.expectations}
+    close = nearest(key(leaf), checks, edits=2)
+    if close and names.have_one_sense(key(leaf), close):
+        why = f"may be a slip for {checks[close].name}, and would go unchecked"
+        return Doubt(why, (checks[close],))
+    if close or names.may_be_expectation(column):
+        return Doubt(_NO_CHECK, _likely_targets(table, column))
+    return None
+
+
+def _likely_targets(table: Table, column: str) -> tuple[Target, ...]:
+    """Only what keeps the sense: never a demand for what is forbidden, or merely allowed."""
+    words = names.words(column)
+    if re.search(r"\b(allow\w*|accept\w*|optional|may|can|min|max|first|only)\b", words):
+        return (RUBRIC,) if "criteri" in words else ()
+    if names.is_about_tools(column):
+        if names.is_negative(column):
+            return (check_target(TOOLS_NOT_CALLED),)
+        if re.search(r"\b(path|order|sequence|trajectory|chain)\b", words):
+            return (table.targets.by_name["tools_in_order"],)
+        return (TOOLS,) if re.search(r"\b(expect\w*|must|should|requir\w+)\b", words) else ()
+    is_prose = all(len(str(value).split()) > 2 for value in table.values(column))
+    return (RUBRIC,) if is_prose and not names.is_negative(column) else ()
+
+
+def _fits(table: Table, column: str, target: Target) -> bool:
+    """Whether the column has values, and each of them can be read as that."""
+    try:
+        read = [_as(target, value, table) for value in _distinct(table.values(column))]
+    except ValueError:
+        return False
+    return bool(read)
+
+
+def _distinct(found: Iterable[Any]) -> Iterable[Any]:
+    return {repr(value): value for value in found}.values()
+
+
+def _as(target: Target, value: Any, table: Table) -> Any:
+    if isinstance(value, bool) or str(value).lower() in ("true", "false"):
+        raise ValueError("is a flag")
+    if target is PROMPT:
+        return values.turns(value, is_cell=table.has_cells)
+    if target is TOOLS:
+        read = values.calls(value)[0]
+    else:
+        read = values.read(value, target.shape, is_cell=table.has_cells)
+    if target.shape in (NAMES, SEQUENCE) and not all(map(_TOOL_NAME.fullmatch, read)):
+        raise ValueError("is not a tool's name")
+    if target is not RUBRIC and not target.is_text_list and target.part:
+        layout, record = table.targets.behaviour, dict[str, Any]()
+        layout.put(record, target.part, read)
+        if target.part not in dict(valid_checks(record, layout)):
+            raise ValueError("has the wrong shape")
+    return read
