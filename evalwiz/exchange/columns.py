@@ -164,6 +164,10 @@ def is_container(column: str) -> bool:
     return key(column) in _GROUPS
 
 
+def is_part_of_input(column: str) -> bool:
+    return "." in column and _GROUPS.get(key(column).partition(".")[0]) == "input"
+
+
 def is_bare_expected(column: str) -> bool:
     """A bare `expected` is a tool in some teams' files, and an answer in others'."""
     return _GROUPS.get(key(column)) == "expectation"

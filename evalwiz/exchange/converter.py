@@ -234,6 +234,11 @@ def reading_warnings(table: Table, choices: Choices) -> Iterator[Problem]:
     yield from table.warnings
     if is_export(table, choices):
         return
+    unused = [c for c in choices if not choices[c] and c not in table.meanings]
+    inputs = [c for c in unused if columns.is_part_of_input(c) and table.example(c) is not None]
+    if inputs and PROMPT in choices.values():
+        message = f"the agent is given only the prompt, and not {listed(inputs)}"
+        yield warning("not-read", message).at(Place(table.file))
     for column, target in choices.items():
         if target is None or target.group not in ("input", "expectation"):
             continue

@@ -18,7 +18,7 @@ def unknown_fields(record: Any, layout: Layout) -> Iterator[str]:
     """The paths of the fields that evalwiz does not know, in a record of any shape."""
     for parent, names in layout.known.items():
         part = get(record, parent) if parent else record
-        if isinstance(part, dict) and not part.keys() <= names:
+        if isinstance(part, dict) and not names.issuperset(part):
             yield from (joined(parent, name) for name in part if name not in names)
 
 

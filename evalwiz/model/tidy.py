@@ -1,5 +1,8 @@
 """A record as people type it, put into its usual form. Nothing here judges a record."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 from evalwiz.base.jsontext import Record
@@ -11,41 +14,71 @@ from evalwiz.model.layout import Layout, Part
 from evalwiz.model.own_fields import joined
 from evalwiz.model.vocabulary import ROLES
 
+_Form = Callable[[Any], Any]
+
 
 def tidy(given: Record, layout: Layout) -> Record:
     """A copy with no empty known fields, usual keywords, and a bare prompt as a message."""
     record = _without_empties(given, layout, "")
-    if layout.has(fields.MESSAGES) and isinstance(layout.get(record, fields.INPUT), str):
+    if isinstance(record.get("input"), str) and layout.has(fields.MESSAGES):
         layout.put_messages(record, layout.messages(record))
-    if isinstance(title := layout.get(record, fields.TITLE), str):
-        layout.put(record, fields.TITLE, title.strip())
-    for field, words in layout.keywords.items():
-        if (word := layout.get(record, field)) is not None:
-            layout.put(record, field, usual_form(word, words))
-    name_lists: list[Part] = [check for check in layout.registry if check.shape is NAMES]
-    for part in [fields.TAGS, *name_lists]:
-        names = layout.get(record, part)
-        if isinstance(names, list) and all(isinstance(name, str) for name in names):
-            layout.put(record, part, list(dict.fromkeys(name.strip() for name in names)))
-    for field in (fields.MESSAGES, fields.HISTORY):
-        if isinstance(messages := layout.get(record, field), list):
-            layout.put(record, field, [_with_usual_role(message) for message in messages])
+    for parents, usual in _usual_forms(layout):
+        holder: Any = record
+        for parent in parents:
+            holder = holder.get(parent) if isinstance(holder, dict) else None
+        if isinstance(holder, dict):
+            for name, put_right in usual:
+                if name in holder:
+                    holder[name] = put_right(holder[name])
     return record
+
+
+@lru_cache(maxsize=64)
+def _usual_forms(layout: Layout) -> list[tuple[list[str], list[tuple[str, _Form]]]]:
+    """The steps to each object, with the fields in it that have a usual form."""
+    forms: dict[Part, _Form] = {fields.TITLE: _stripped, fields.TAGS: _distinct_names}
+    for field, words in layout.keywords.items():
+        forms[field] = partial(usual_form, known=words)
+    forms |= {check: _distinct_names for check in layout.registry if check.shape is NAMES}
+    forms |= dict.fromkeys((fields.MESSAGES, fields.HISTORY), _with_usual_roles)
+    by_parent = defaultdict(list)
+    for part, form in forms.items():
+        if path := layout.path(part):
+            *parents, name = path.split(".")
+            by_parent[tuple(parents)].append((name, form))
+    return [(list(parents), usual) for parents, usual in by_parent.items()]
 
 
 def _without_empties(part: Record, layout: Layout, parent: str) -> Record:
     kept = {}
     for name, value in part.items():
-        path = joined(parent, name)
-        if isinstance(value, dict) and path in layout.known:
-            value = _without_empties(value, layout, path)
-            if not value and path.startswith(layout.free_form):
+        if isinstance(value, dict):
+            if (path := joined(parent, name)) in layout.known:
+                value = _without_empties(value, layout, path)
+                if not value and path.startswith(layout.free_form):
+                    continue
+        elif (not value or (isinstance(value, str) and value.isspace())) and is_empty(value):
+            # An empty list of tags is an answer: it says that none are to be inferred.
+            no_tags = value == [] and joined(parent, name) == layout.path(fields.TAGS)
+            if name in layout.known[parent] and not no_tags:
                 continue
-        # An empty list of tags is an answer: it says that none are to be inferred.
-        no_tags = value == [] and path == layout.path(fields.TAGS)
-        if no_tags or name not in layout.known[parent] or not is_empty(value):
-            kept[name] = value
+        kept[name] = value
     return kept
+
+
+def _stripped(text: Any) -> Any:
+    return text.strip() if isinstance(text, str) else text
+
+
+def _distinct_names(names: Any) -> Any:
+    try:
+        return list(dict.fromkeys(map(str.strip, names))) if isinstance(names, list) else names
+    except TypeError:  # One of them is no text.
+        return names
+
+
+def _with_usual_roles(messages: Any) -> Any:
+    return list(map(_with_usual_role, messages)) if isinstance(messages, list) else messages
 
 
 def _with_usual_role(message: Any) -> Any:

@@ -7,7 +7,7 @@ from evalwiz.base.paths import get
 from evalwiz.checks.answer import JSON_SCHEMA
 from evalwiz.checks.budgets import MAX_SECONDS
 from evalwiz.exchange import values
-from evalwiz.exchange.columns import PROMPT
+from evalwiz.exchange.columns import HISTORY, PROMPT
 from evalwiz.exchange.peers.row import Cases, Row, an_object, is_on, new_row, number, texts
 from evalwiz.exchange.reading.nesting import EARLIER_TURN
 from evalwiz.exchange.reading.table import Table
@@ -35,7 +35,7 @@ def read(table: Table, shared: Record, cases: Cases) -> None:
             if case.get("turns"):
                 _read_turns(row, case)
             else:
-                row.rest({"input": case.get("input")})
+                _read_input(row, case.get("input"))
                 _read_expected(row, case.get("expected"), "expected.")
             for name, value in an_object(case.get("thresholds"), "thresholds").items():
                 _read_threshold(row, name, value)
@@ -45,6 +45,13 @@ def read(table: Table, shared: Record, cases: Cases) -> None:
             for name in _SETTINGS:
                 row.put(name, None, case.get(name))
             row.rest(case, "input", "turns", "expected", "thresholds", "checks", *_SETTINGS)
+
+
+def _read_input(row: Row, given: Any) -> None:
+    context = dict(an_object(get(given, "context"), "a context"))
+    history = context.pop("conversation_history", None)
+    row.put("input.context.conversation_history", HISTORY, history)
+    row.rest({"input": given | {"context": context or None} if isinstance(given, dict) else given})
 
 
 def _read_turns(row: Row, case: Record) -> None:

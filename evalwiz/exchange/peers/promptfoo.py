@@ -32,6 +32,7 @@ def claims(shared: Record, case: Record) -> bool:
     first = next(iter(values.items(case.get("assert"))), None)
     has_assertion = isinstance(first, dict) and "type" in first
     has_vars = "vars" in case and (has_assertion or "prompts" in shared)
+    has_vars = has_vars or get(case, "vars.assert") is not None
     return has_vars or any(name.startswith("__expected") for name in case)
 
 

@@ -87,7 +87,7 @@ def _plan(project: Project, records: Records, ids: list[Any], options: Options) 
         if validated.is_stored:
             plan.unchanged.append(validated.record["id"])
         else:
-            validator.known.note(validated.record, validated.layout)
+            validator.known.note(validated.record)
             plan.new.append(validated)
             plan.warnings.extend(validated.problems)
         if validated.layout.tells_of_incident:
@@ -110,8 +110,8 @@ def _append(project: Project, plan: Added, options: Options) -> None:
         ]
     contents = retired.reinstating(wanted) | tools_with(project, options.new_tools)
     for layout, path in plan.files.items():
-        if records := [validated.record for validated in plan.new if validated.layout is layout]:
-            contents[path] = jsonl.appended(path, records)
+        if lines := [validated.line for validated in plan.new if validated.layout is layout]:
+            contents[path] = jsonl.appended(path, lines)
     writing.write(project, contents)
 
 

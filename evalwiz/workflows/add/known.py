@@ -22,16 +22,18 @@ class Known:
         self._project, self._stored = project, stored
         self._by_id = {str(r.get("id")).lower(): r for _, r in stored}
         self._by_content: dict[str, _Alike] = defaultdict(_Alike)
+        self._admitted: dict[str, list[Record]] = defaultdict(list)
+        self._filed_prompts: set[str] = set()
         self._reserved: set[str] = set()
         self._numbers: dict[str, int] = {}
 
-    def note(self, record: Record, layout: Layout) -> None:
-        self._by_id[record["id"].lower()] = record
-        self._file(record, layout)
+    def note(self, record: Record) -> None:
+        self._by_id[_lower(record["id"])] = record
+        self._admitted[prompt_of(record)].append(record)
 
     def reserve(self, case_id: object) -> None:
         """Keep generated ids clear of one that a later record of the batch gives."""
-        self._reserved.add(str(case_id).lower())
+        self._reserved.add(_lower(str(case_id)))
 
     def twin(self, record: Record, layout: Layout) -> tuple[Record | None, list[str]]:
         """The record that has this one's id or else its content, and the fields that differ."""
@@ -40,9 +42,14 @@ class Known:
             if other is None:
                 return None, []
             return other, differences(record, tidy(other, self._layout_of(other)), layout)
-        for other in self._by_prompt.pop(prompt_of(record), ()):
+        prompt = prompt_of(record)
+        for other in self._by_prompt.pop(prompt, ()):
             if "id" in other:
                 self._file(tidy(other, self._layout_of(other)), self._layout_of(other))
+        for other in self._admitted.pop(prompt, ()):
+            self._file(other, self._layout_of(other))
+        if prompt not in self._filed_prompts:
+            return None, []
         alike = self._by_content.get(_content(record, layout))
         return alike.agreeing_with(_filing(record, layout)) if alike else None, []
 
@@ -82,6 +89,7 @@ class Known:
         return found
 
     def _file(self, record: Record, layout: Layout) -> None:
+        self._filed_prompts.add(prompt_of(record))
         self._by_content[_content(record, layout)].records.append((record, layout))
 
     def _layout_of(self, record: Record) -> Layout:
@@ -112,6 +120,11 @@ def differences(given: Record, stored: Record, layout: Layout) -> list[str]:
     compared = (path for path in ours | theirs if path != "id" and path not in inferred)
     missing = object()
     return [p for p in compared if not same(ours.get(p, missing), theirs.get(p, missing))]
+
+
+def _lower(case_id: str) -> str:
+    """Most ids are in lower case already, and need no copy."""
+    return case_id if case_id.islower() else case_id.lower()
 
 
 def _filing(record: Record, layout: Layout) -> Record:

@@ -33,7 +33,7 @@ _UNNUMBERED = "0"
 _LEAK_REMEDY = "take it out or, if it is made up, use --allow-secrets"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Validated:
     """What would become of one record."""
 
@@ -45,10 +45,12 @@ class Validated:
     problems: list[Problem] = field(default_factory=list)
     inferred: Record = field(default_factory=dict)
     is_stored: bool = False
+    line: bytes = b""
+    """A new record as it would be written."""
 
     @property
     def refused(self) -> bool:
-        return bool(errors(self.problems))
+        return bool(self.problems and errors(self.problems))
 
 
 class Validator:
@@ -100,17 +102,19 @@ class Validator:
         if "id" not in record:
             inferred.insert(0, "id")
             case_id = self.known.free_id(id_stem(case), layout)
-            case = replace(case, id=case_id, record=case.record | {"id": case_id})
-        if len(jsontext.compact(case.record).encode()) > jsontext.MAX_RECORD_BYTES:
+            case.record["id"] = case_id
+            case = replace(case, id=case_id)
+        line = jsontext.compact(case.record).encode()
+        if len(line) > jsontext.MAX_RECORD_BYTES:
             problems.append(jsontext.TOO_LARGE)  # What was inferred took it past the limit.
         problems += findings("add", case, self.context)
         filled = {path: get(case.record, path) for path in inferred}
-        return Validated(case.record, layout, case, problems, filled)
+        return Validated(case.record, layout, case, problems, filled, line=line)
 
     def _correct(self, given: Record, record: Record, layout: Layout) -> Iterator[Problem]:
         """Make the corrections that come before a comparison with stored records."""
-        right = self._inference.grading(record)
-        if layout.get(record, fields.GRADING) == "rubric" and right != "rubric":
+        says_rubric = layout.get(record, fields.GRADING) == "rubric"
+        if says_rubric and (right := self._inference.grading(record)) != "rubric":
             layout.put(record, fields.GRADING, right)
             yield warning("grading", f'there is no rubric, so it is stored as "{right}"', "grading")
         if isinstance(time := layout.get(record, fields.CREATED_AT), str):
