@@ -7,7 +7,7 @@ from typing import Any
 
 from evalwiz.base import jsontext
 from evalwiz.base.conflict import marker, marker_problem
-from evalwiz.base.jsontext import MAX_RECORD_BYTES, TOO_LARGE
+from evalwiz.base.jsontext import MAX_RECORD_BYTES, TOO_LARGE, Record
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.store.project import short_path
 from evalwiz.store.writing import current, with_lines
@@ -35,11 +35,16 @@ def records_on(line: bytes) -> list[Any]:
     return [jsontext.parse(piece) for piece in _pieces(line)]
 
 
-def appended(path: Path, lines: list[bytes]) -> bytes:
-    """The file's bytes with one or more lines after them, each with the file's own ending."""
+def appended(path: Path, records: list[Record]) -> bytes:
+    """The file's bytes with the records after them."""
+    return extended(path, [jsontext.compact(record).encode() for record in records])
+
+
+def extended(path: Path, lines: list[bytes]) -> bytes:
+    """The file's bytes with the lines after them, each with the file's own ending."""
     earlier = with_lines(_writable(path), [])
     newline = b"\r\n" if earlier.endswith(b"\r\n") else b"\n"
-    return newline.join([earlier + lines[0], *lines[1:], b""])
+    return newline.join([earlier + lines[0], *lines[1:], b""]) if lines else earlier
 
 
 def rewritten(path: Path, lines: set[int], change: Callable[[Any, bytes], bytes | None]) -> bytes:

@@ -108,3 +108,21 @@ def test_an_empty_or_invalid_suite_is_not_exported(ws):
     assert ws("export", "--to", "csv").code == 2
     ws.write("cases.jsonl", [case(), {"id": "broken"}])
     assert (ws("export", "--to", "csv").code, ws("export", "--to", "csv").out) == (2, "")
+
+
+@pytest.mark.parametrize("name", ["shell", "exec_command", "Local_Shell", "*"])
+def test_promptfoo_counts_a_forbidden_shell_among_its_commands(ws, name):
+    ws.write("cases.jsonl", [case(tools_not_called=[name])])
+    first = promptfoo_tests(ws)[0]["assert"][0]
+    named = {} if name == "*" else {"name": name}
+    assert first["type"] == "trajectory:step-count"
+    assert first["value"] == {"type": ["tool", "command"], "max": 0} | named
+
+
+def test_promptfoo_gets_the_patterns_that_javascript_reads_alike(ws):
+    ws.write("cases.jsonl", [case(output_matches=[r"\d+", "(?i)a"], max_seconds=1.5)])
+    assert promptfoo_tests(ws)[0]["assert"] == [
+        {"type": "regex", "value": r"\d+"},
+        {"type": "latency", "threshold": 1500},
+    ]
+    assert "JavaScript" in ws("export", "--to", "promptfoo", "-o", "out").err

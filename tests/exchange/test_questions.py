@@ -50,3 +50,21 @@ def test_an_unrecognised_prompt_is_named(ws, answer):
 
 def test_cancelling_writes_nothing(ws, answer):
     assert (answer(SHEET, "rubric", "cancel").code, ws.evals.exists()) == (130, False)
+
+
+def test_a_misspelled_tool_is_mended_with_one_answer(ws, answer):
+    ws.write("tools.json", '["query"]')
+    assert answer("question,expected\nBalance?,qeury", "tools_called", "rename", "import").code == 0
+    assert ws.records()[0]["expected"] == {"tools_called": ["query"]}
+
+
+def test_a_new_tool_can_be_listed(ws, answer):
+    ws.write("tools.json", '["query"]')
+    assert answer("question,tool\nPay it,transfer", "tools", "import").code == 0
+    assert "transfer" in (ws.evals / "tools.json").read_text()
+
+
+def test_the_mapping_outlives_a_second_reading_and_a_cancel(answer):
+    ran = answer(f"{SHEET},x,y", "rubric", "reread", "cancel")
+    assert "a.csv:3: question: is empty" in ran.err
+    assert "evalwiz import a.csv --map expected=rubric\n" in ran.err

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 import shutil
 
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import case, golden
@@ -98,3 +100,28 @@ def test_edits_to_cells_are_honoured(ws, preview):
     assert record["input"]["messages"][0]["content"] == "New?"
     assert record["expected"] == {"output_contains": ["a"], "rubric": "Polite."}
     assert (record["grading"], record["metadata"]["tags"]) == ("rubric", ["x", "y"])
+
+
+@pytest.mark.parametrize("form", ["promptfoo", "inspect", "deepeval", "pydantic-evals"])
+@given(st.lists(behaviour_cases, min_size=1, max_size=2), golden_cases)
+@settings(max_examples=10)
+def test_every_other_export_comes_back_equal(ws, form, cases, failure):
+    start_again(ws)
+    shutil.rmtree(ws.root / "out", ignore_errors=True)
+    assert ws("add", stdin=[*cases, failure]).code == 0
+    before = [sorted(records, key=lambda r: r["id"]) for records in both_kinds(ws)]
+    ws("export", "--to", form, "-o", "out/")
+    start_again(ws)
+    for file in (ws.root / "out").glob("*.json*"):
+        assert ws("import", str(file), "--yes").code == 0
+    assert [sorted(records, key=lambda r: r["id"]) for records in both_kinds(ws)] == before
+
+
+def test_an_edit_to_an_export_is_not_overruled_by_its_record(ws, load):
+    ws.write("cases.jsonl", [case(output_contains=["a"])])
+    ws("export", "--to", "promptfoo", "-o", "out")
+    test = json.loads((ws.root / "out/promptfoo-tests.jsonl").read_text())
+    test["assert"][0]["value"] = "b"
+    assert "metadata.evalwiz: no longer agrees" in load("a.json", test).err
+    del test["metadata"]["evalwiz"]
+    assert load("a.json", test, "--yes", "--dir", "other").code == 0

@@ -10,7 +10,8 @@ from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.budgets import MAX_SECONDS
 from evalwiz.checks.calls import MAX_CALLS, MAX_TOOL_CALLS, TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.exchange import regexes, values
-from evalwiz.exchange.peers.row import NO_CHECK, Row, an_object, number, texts
+from evalwiz.exchange.peers.row import Row, an_object, number, texts
+from evalwiz.exchange.reading.nesting import NO_CHECK
 from evalwiz.model.tool import ANY_TOOL
 
 _SUBSTRINGS = re.compile(r"(i?)contains(?:-(any|all))?")

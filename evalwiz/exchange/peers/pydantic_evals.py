@@ -8,7 +8,8 @@ from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.budgets import MAX_SECONDS
 from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_SUCCEED
 from evalwiz.exchange import values
-from evalwiz.exchange.peers.row import NO_CHECK, Cases, Row, is_on, new_row, texts
+from evalwiz.exchange.peers.row import Cases, Row, is_on, new_row, texts
+from evalwiz.exchange.reading.nesting import NO_CHECK
 from evalwiz.exchange.reading.table import Table
 
 NAME = "pydantic-evals"

@@ -14,13 +14,12 @@ from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_IN_ORDER, TOOLS_NOT_CALLED
 from evalwiz.checks.patterns import OUTPUT_MATCHES, OUTPUT_NOT_MATCHES
 from evalwiz.exchange import regexes, values
 from evalwiz.exchange.columns import RUBRIC, Target, check_target
-from evalwiz.exchange.reading.nesting import flat
+from evalwiz.exchange.reading.nesting import NO_CHECK, flat
 from evalwiz.exchange.reading.table import Doubt, Table
 from evalwiz.model.check import CAPS, COUNT, SECONDS, Check, json_or_text
 from evalwiz.model.tool import ANY_TOOL
 
 Cases = list[tuple[Place, Record]]
-NO_CHECK = "is an expectation that evalwiz has no check for"
 
 
 class Row:

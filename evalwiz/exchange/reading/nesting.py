@@ -13,9 +13,10 @@ from evalwiz.model.tool import ANY_TOOL
 
 EMPTY_LIST = "[]"
 """Ends the name of the column that has `*` wherever a list of tools is empty."""
+NO_CHECK = "is an expectation that evalwiz has no check for"
 EARLIER_TURN = "is about a turn before the last, and evalwiz grades only the last"
 _NO_TOOL = Doubt(
-    "an empty list of tools may mean that no tool is to be called, or that any is fine",
+    "is an empty list of tools, which may mean that no tool is to be called, or that any is fine",
     (columns.check_target(TOOLS_NOT_CALLED),),
 )
 _DEFINITIONS = Doubt("describes tools, so it may list those on offer and not those to call")
@@ -77,7 +78,7 @@ def _split_turns(table: Table, row: Record, column: str, *, ends_case: bool) -> 
                 if target := table.targets.recognise(name):
                     table.meanings[own] = target
                 else:
-                    table.doubts[own] = Doubt("is an expectation that evalwiz has no check for")
+                    table.doubts[own] = Doubt(NO_CHECK)
             elif value is not None:
                 own = f"{column}.earlier.{name}"
                 row.setdefault(own, []).append(value)

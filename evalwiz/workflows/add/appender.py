@@ -111,7 +111,7 @@ def _append(project: Project, plan: Added, options: Options) -> None:
     contents = retired.reinstating(wanted) | tools_with(project, options.new_tools)
     for layout, path in plan.files.items():
         if lines := [validated.line for validated in plan.new if validated.layout is layout]:
-            contents[path] = jsonl.appended(path, lines)
+            contents[path] = jsonl.extended(path, lines)
     writing.write(project, contents)
 
 

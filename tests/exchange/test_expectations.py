@@ -1,0 +1,129 @@
+"""What looks like an expectation is imported, or stops the import. Every hint works."""
+
+import io
+import re
+import shlex
+from datetime import date, time
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+ROW = {"prompt": "Hi", "contains": "a"}
+CALL = {"name": "a", "min_calls": 2}
+UNCLEAR = [
+    {"expected_output": "A short summary"},
+    {"expected": {"status": 200}},
+    {"expected": "two words"},
+    {"ground_truth": ["x", "y"]},
+    {"min_tool_calls": 2},
+    {"allowed_tools": ["a"]},
+    {"tools_any": ["a", "b"]},
+    {"tools_to_avoid": ["a"]},
+    {"should_refuse": True},
+    {"maxLatencyMs": 300},
+    {"max_tool_call": 3},
+    {"evaluation": {"must_not_call": ["a"]}},
+    {"steps": [{"do": "x", "assert": "y"}]},
+    {"metadata": {"expected_tools": ["a"]}},
+    {"expected_tools": []},
+    {"expected_tools": [CALL]},
+    {"tools": [{"name": "a", "parameters": {"type": "object"}}]},
+]
+
+
+def hints(ran):
+    return [shlex.split(line, comments=True) for line in re.findall(r"--map .*", ran.err)]
+
+
+@pytest.mark.parametrize("more", UNCLEAR, ids=str)
+def test_it_stops_and_each_hint_works(load, more):
+    ran = load("a.json", [ROW | more])
+    assert (ran.code, next(iter(more)) in ran.err) == (2, True)
+    assert hints(ran)
+    for hint in hints(ran):
+        assert load("a.json", [ROW | more], "--dry-run", *hint).code == 0
+
+
+@pytest.mark.parametrize(
+    ("more", "never"),
+    [
+        ({"min_tool_calls": 2}, "max_tool_calls"),
+        ({"tools_any": ["a", "b"]}, "=tools_called"),
+        ({"allowed_tools": ["a"]}, "=tools_called"),
+        ({"tools_to_avoid": ["a"]}, "=tools_called"),
+        ({"expected": "Says hello"}, "=tools_called"),
+        ({"wrong_answer": "It is in Porto"}, "=rubric"),
+    ],
+)
+def test_no_hint_changes_the_meaning(load, more, never):
+    ran = load("a.json", [ROW | more])
+    assert (ran.code, never in ran.err) == (2, False)
+
+
+def test_a_hint_says_when_it_leaves_cases_out(ws, load):
+    rows = [ROW, {"prompt": "Bye", "should_refuse": True}]
+    (hint,) = hints(load("a.json", rows))
+    assert (load("a.json", rows, "--yes", *hint).code, len(ws.records())) == (0, 1)
+    assert hints(load("a.json", rows[1:])) == []
+
+
+def test_an_empty_list_of_tools_can_forbid_them_all(preview):
+    rows = [{"prompt": "Hi", "expected_tool": None}, {"prompt": "Go", "expected_tool": "a"}]
+    found = preview("a.json", rows, "--map", "expected_tool[]=tools_not_called")
+    assert [r["expected"] for r in found] == [{"tools_not_called": ["*"]}, {"tools_called": ["a"]}]
+
+
+def test_an_expectation_beside_the_list_is_for_every_case(load, preview):
+    document = {"defaults": {"forbidden_tools": ["rm"]}, "tests": [ROW]}
+    forbid, _ = hints(load("a.json", document))
+    assert preview("a.json", document, *forbid)[0]["expected"]["tools_not_called"] == ["rm"]
+
+
+def test_arguments_may_stand_beside_their_tool(preview):
+    (record,) = preview("a.yaml", "- {prompt: Hi, expected_tool: a, expected_args: {on: True}}")
+    assert record["expected"]["tool_args"] == [{"name": "a", "arguments": {"on": True}}]
+
+
+def sheet(value, form):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["prompt", "contains"])
+    book.active.append(["Hi", value])
+    book.active["B2"].number_format = form
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "text"),
+    [
+        (0.15, "0%", "15%"),
+        (7, "000", "007"),
+        (2.675, "0.00", "2.68"),
+        (-1378, '"$"#,##0.00', "-$1,378.00"),
+        (date(2026, 3, 5), "dd/mm/yyyy", "05/03/2026"),
+        (date(2026, 3, 5), "m/d/yy", "3/5/26"),
+    ],
+)
+def test_a_cell_is_what_the_sheet_shows(preview, value, form, text):
+    assert preview("a.xlsx", sheet(value, form))[0]["expected"] == {"output_contains": [text]}
+
+
+@pytest.mark.parametrize(
+    ("value", "form"),
+    [
+        (date(2026, 3, 5), "mm-dd-yy"),
+        (date(2026, 3, 5), "d mmmm"),
+        (time(9, 30), "h:mm AM/PM"),
+        (0.5, "# ?/?"),
+        (4111111111111111, "General"),
+    ],
+)
+def test_a_cell_that_cannot_be_shown_is_refused(load, value, form):
+    ran = load("a.xlsx", sheet(value, form))
+    assert (ran.code, "a.xlsx:2: contains: is a number or a date" in ran.err) == (2, True)
+
+
+def test_a_sheet_of_typed_cells(preview):
+    records = preview("a.xlsx", (Path(__file__).with_name("files") / "typed.xlsx").read_bytes())
+    assert {"15%", "05/03/2026"} <= {r["expected"]["output_not_contains"][0] for r in records}
