@@ -1,6 +1,6 @@
 """What an import is about to do: each column's field, and the first case that results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evalwiz.base.jsontext import compact
@@ -19,14 +19,20 @@ _WIDEST_NAME = 40
 _ROOM = 56
 
 
-def show(table: Table, mapping: ColumnMapping, *, err: bool = False) -> None:
+def show(
+    table: Table,
+    mapping: ColumnMapping,
+    renamed: Mapping[str, str] | None = None,
+    *,
+    err: bool = False,
+) -> None:
     rows = len(table.rows) + len(table.records) + len(table.broken)
     own = ", already in evalwiz's form" if table.records and not table.rows else ""
     form = f", in the format of {table.peer}" if table.peer else own
     say((table.file, "bold"), f": {counted(rows, 'record' if own else 'row')}{form}", err=err)
     _show_columns(mapping, err)
     is_settled = not mapping.ambiguities and not mapping.missing
-    if is_settled and (sample := Converter(table, mapping.choices).sample()):
+    if is_settled and (sample := Converter(table, mapping.choices, renamed).sample()):
         place, record = sample
         say(("Sample", "bold"), f", from {place}", err=err)
         for name, value in _sample(record, table.targets):

@@ -70,7 +70,7 @@ class ImportInterview:
 
     def _review(self, mapping: ColumnMapping) -> bool:
         """Check every row, offer what can be done, and say whether that is to import."""
-        show(self.table, mapping, err=True)
+        show(self.table, mapping, self._renamed, err=True)
         trial = Added()
         if not mapping.missing:
             trial = importing.check_rows(
