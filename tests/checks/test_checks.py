@@ -218,10 +218,13 @@ def test_flags_give_every_check_and_each_export_carries_it_or_says_so(ws):
         '--tool-args={"name": "refund", "arguments": {"id": {"$regex": "^7"}}}',
     )
     assert (ran.code, ws.records()[0]["expected"]) == (0, EVERY)
+    carried = {
+        "promptfoo": {"max_calls", "output_contains_any", "output_matches", "max_seconds"},
+        "pydantic-evals": {"max_seconds"},
+    }
     for form in ("promptfoo", "inspect", "deepeval", "pydantic-evals"):
         said = ws("export", "--to", form, "-o", f"{form}/").err
-        carried = ["output_contains_any"] if form == "promptfoo" else []
-        assert [key for key in EVERY if f"{key} " not in said] == carried
+        assert {key for key in EVERY if f"{key} " not in said} == carried.get(form, set())
     before = ws.records()
     ws("export", "--to", "csv", "-o", "all.csv")
     shutil.rmtree(ws.evals)
