@@ -37,7 +37,14 @@ def records_on(line: bytes) -> list[Any]:
 
 def appended(path: Path, records: list[Record]) -> bytes:
     """The file's bytes with the records after them."""
-    return with_lines(_writable(path), [jsontext.compact(record) for record in records])
+    return extended(path, [jsontext.compact(record).encode() for record in records])
+
+
+def extended(path: Path, lines: list[bytes]) -> bytes:
+    """The file's bytes with the lines after them, each with the file's own ending."""
+    earlier = with_lines(_writable(path), [])
+    newline = b"\r\n" if earlier.endswith(b"\r\n") else b"\n"
+    return newline.join([earlier + lines[0], *lines[1:], b""]) if lines else earlier
 
 
 def rewritten(path: Path, lines: set[int], change: Callable[[Any, bytes], bytes | None]) -> bytes:
