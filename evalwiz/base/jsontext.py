@@ -19,6 +19,7 @@ MAX_FILE_BYTES = 1_000_000_000
 TOO_LARGE = Problem("limit", "is past the limit of 4 MB for a record; shorten it")
 TOO_DEEP = Problem("limit", f"is nested past the limit of {MAX_DEPTH} levels; flatten it")
 
+_CONTAINERS = (dict, list)
 _MOST_BROKEN = 500
 _REST_UNREAD = Problem("broken-line", "the rest was not read")
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
@@ -105,7 +106,10 @@ def records_in(text: str, source: str, problems: list[Problem]) -> Iterator[tupl
 
 def compact(value: Any) -> str:
     """One line of JSON, which stays one line under every definition of a line break."""
-    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
+    line = _ENCODER.encode(value)
+    if line.isascii():
+        return line
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
 def indented(value: Any) -> bytes:
@@ -127,7 +131,7 @@ def unstorable(value: Any) -> Problem | None:
 
 def _is_deeper_than(container: Record | list[Any], levels: int) -> bool:
     for item in container.values() if isinstance(container, dict) else container:
-        if isinstance(item, dict | list) and (levels == 0 or _is_deeper_than(item, levels - 1)):
+        if isinstance(item, _CONTAINERS) and (levels == 0 or _is_deeper_than(item, levels - 1)):
             return True
     return False
 

@@ -76,7 +76,7 @@ def unusable_results(case: Case, context: Context) -> Iterator[Problem]:
 
 def likely_typos(case: Case, context: Context) -> Iterator[Problem]:
     """For a project with no tool list: new names that are close to those in use."""
-    if context.has_tool_list or not case.named_tools:
+    if context.has_tool_list or not context.tools_in_use().names:
         return
     used = context.tools_in_use()
     for name in used.unknown(case.named_tools):

@@ -50,7 +50,9 @@ class Layout(ABC):
         if part not in self._steps:
             return default
         for step in self._steps[part]:
-            record = record.get(step) if isinstance(record, dict) else None
+            if not isinstance(record, dict) or step not in record:
+                return default
+            record = record[step]
         return default if record is None else record
 
     def put(self, record: Record, part: Part, value: Any) -> None:

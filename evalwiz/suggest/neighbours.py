@@ -43,6 +43,8 @@ class Neighbours:
 
     def of(self, prompt: str, count: int) -> list[Neighbour]:
         """Up to `count` cases that share a word with the prompt, most alike and newest first."""
+        if not self._examples:
+            return []
         wanted = self._profile(prompt)
         found = []
         for row in self._shortlist(prompt, max(count, _SHORTLIST)):

@@ -27,8 +27,6 @@ class Masker:
         self._personal = personal
         self._masks: dict[tuple[str, str], str] = {}
         self._highest: dict[str, int] = {}
-        self._plain_keys: set[str] = set()
-        """Keys that neither hold nor name a secret. The same few come up again and again."""
 
     def __call__(self, value: Any) -> Any:
         """A masked copy of a JSON value."""
@@ -57,16 +55,16 @@ class Masker:
     def _masked_object(self, value: dict[Any, Any], field: str) -> dict[Any, Any]:
         result: dict[Any, Any] = {}
         for key, inner in value.items():
-            if key in self._plain_keys and key not in result:
+            if _is_plain_key(key) and key not in result:
                 if isinstance(inner, dict):
                     result[key] = self._masked_object(inner, key)
+                elif isinstance(inner, list):
+                    result[key] = self._masked_list(inner, key)
                 elif isinstance(inner, str) and _is_plain(inner):
                     result[key] = inner
                 else:
                     result[key] = self._masked(inner, key)
                 continue
-            if isinstance(key, str) and key != "value" and _is_plain(key):
-                self._plain_keys.add(key)
             hidden = self._masked(key, "") if isinstance(key, str) else key
             while hidden in result:  # Two spellings of one value have one mask.
                 hidden = f"{hidden} ({len(result) + 1})"
@@ -133,6 +131,14 @@ def _find(text: str, field: str, personal: bool) -> list[Found]:
         elif found.end > (last := merged[-1]).end:
             merged[-1] = last._replace(end=found.end, identity=text[last.start : found.end])
     return merged
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _is_plain_key(key: Any) -> bool:
+    """Whether it neither holds nor names a secret. The same few come up again and again."""
+    if not isinstance(key, str) or key == "value":
+        return False
+    return not (secret_name(key) or _find(key, "", True))
 
 
 def _is_plain(text: str) -> bool:
