@@ -60,7 +60,7 @@ def test_links_lead_somewhere(page):
         assert path.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
 def test_every_command_setting_and_rule_is_in_the_manual():
