@@ -21,7 +21,7 @@ check: .venv/installed-dev  ## Style, types and layers; the example's lint and g
 schemas: .venv/installed  ## Write schemas/ from the models
 	for name in case golden output; do $(BIN)/evalwiz schema $$name --dir schemas > schemas/$$name.schema.json; done
 
-bench: .venv/installed-dev .venv-peer/installed  ## Time evalwiz beside pydantic-evals
+bench: .venv/installed-dev .venv-peer/installed .venv-mitmproxy/installed  ## Time evalwiz beside its peers
 	$(BIN)/python -m compileall -q evalwiz
 	$(BIN)/python tests/benchmarks/speed.py .venv-peer/bin/python $(SECTIONS)
 
@@ -40,4 +40,9 @@ bench: .venv/installed-dev .venv-peer/installed  ## Time evalwiz beside pydantic
 .venv-peer/installed:
 	$(PYTHON) -m venv .venv-peer
 	.venv-peer/bin/pip install -q pydantic-evals
+	touch $@
+
+.venv-mitmproxy/installed:
+	$(PYTHON) -m venv .venv-mitmproxy
+	.venv-mitmproxy/bin/pip install -q mitmproxy
 	touch $@

@@ -12,6 +12,7 @@ MOST_CALLS = 50
 """A trial that asks for more is taken to be in a loop."""
 
 _FINAL_ANSWER = re.compile(r"final_(result|answer|output)(_\w+)?|StructuredOutput")
+_CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
 _HANDOFF = re.compile(r"transfer_(back_)?to_\w+")
 
 
@@ -68,6 +69,12 @@ class Policy:
         if nearest := self._replay.nearest(call):
             reason += f" (the nearest is for {described(nearest)})"
         return Stop(f"{reason}; add one with `evalwiz edit`, or list {name} in live_tools", call)
+
+    def may_carry_answer(self, tool: Tool) -> bool:
+        """LangChain names that tool after the answer's class, so only `live_tools` can allow it."""
+        if is_final_answer(tool.name, tool):
+            return True
+        return bool(_CLASS_NAME.fullmatch(tool.name)) and _covers(self._live, tool.name)
 
     def decide_hosted(self, name: str) -> Live | Stop:
         """For a tool that a request offers and the provider runs, which cannot be held later."""

@@ -28,7 +28,7 @@ class RelayedAgent:
     def __init__(self, agent: CommandAgent, live_tools: list[str]) -> None:
         self._agent = agent
         self._live_tools = [ANY_TOOL] if agent.is_sandboxed else live_tools
-        upstreams = Upstreams.find(agent.command.folder)
+        upstreams = Upstreams.find(agent.command.folder, agent.command.words)
         self._relay = Relay(upstreams)
         self.notes = upstreams.describe()
         self.is_sandboxed = agent.is_sandboxed or not live_tools

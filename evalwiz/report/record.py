@@ -52,7 +52,8 @@ def _show_seen(recorded: Recorded) -> None:
 def _show_next(recorded: Recorded) -> None:
     failed = _failed(recorded)
     if not failed:
-        say("Nothing raised an error. If the last answer was wrong all the same:", err=True)
+        # OpenAI's formats have no error flag, and some frameworks send only the error's message.
+        say("No result reads as an error. If a tool did fail, or the answer was wrong:", err=True)
         source = f"{recorded.conversations[-1].id} --anyway"
     else:
         source = failed[0].id if len(failed) == 1 else short_path(recorded.folder)

@@ -12,10 +12,12 @@ from functools import partial
 from pathlib import Path
 
 import pexpect
+import relaying
 import suites
 
 EVALWIZ = str(Path(sys.executable).with_name("evalwiz"))
 PEER = [os.path.abspath(sys.argv[1]), str(Path(__file__).resolve().with_name("peer.py"))]
+MITMDUMP = Path(__file__).resolve().parents[2] / ".venv-mitmproxy/bin/mitmdump"
 FRESH = suites.cases(1000, seed="new")
 NUMBERS = itertools.count()
 
@@ -263,8 +265,21 @@ def workloads():
     row("`trace`, a folder of 1,000 traces of 50 KB", cost(*ours), "", "", "")
 
 
+def relay():
+    table("work", "evalwiz", "beside", "ratio", "target")
+    for name, ours, theirs in relaying.added_to_a_call(EVALWIZ, MITMDUMP):
+        figures = f"{ours:.2f} ms", f"mitmproxy, {theirs:.2f} ms", f"{ours / theirs:.2f}"
+        row(f"`{name}`, added to a 20 KB call", *figures, "0.5 at most")
+    run, xargs = relaying.many_cases(EVALWIZ)
+    with relaying.model(0.5):
+        ours, floor = medians(3, partial(once, run), partial(once, xargs))
+    assert relaying.relayed_cases() == 200
+    figures = cost(*ours), f"`xargs -P 20`, {floor[0]:.2f} s", f"{ours[0] / floor[0]:.2f}"
+    row("`run --relay`, 200 cases of 0.5 s, `--jobs 20`", *figures, "1.1 at most")
+
+
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (peers, interview, workloads, commands)}
+    sections = {one.__name__: one for one in (peers, interview, workloads, relay, commands)}
     for name in sys.argv[2:] or sections:
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)

@@ -89,6 +89,34 @@ def test_a_handoff_reaches_the_agent_and_a_forced_call_is_forced_once(relay, mod
     assert "tool_choice" not in model.seen[-1].request
 
 
+@pytest.mark.parametrize("live", [["Outcome"], []])
+def test_an_answer_tool_named_after_a_class_stays_forced_if_it_is_listed(relay, model, live):
+    model.script = lambda seen: [Use("Outcome", {"note": "Failed."}) if seen.results else REFUND]
+    request = HI | {"tools": [{"name": "refund"}, {"name": "Outcome"}]}
+    request["tool_choice"] = {"type": "any"}
+    with relay.session(policy(live=live)) as session, sent(session, "messages", request) as agent:
+        if live:
+            assert b"Failed." in agent.getresponse().read()
+            assert model.seen[-1].request["tool_choice"] == {"type": "any"}
+        else:
+            assert session.ended.wait(20)
+            assert "list Outcome in live_tools" in session.stop.reason
+
+
+def test_a_handoff_stays_in_one_recorded_conversation(relay, model):
+    model.script = in_turn([Use("transfer_to_billing")], "Refunded.")
+    changed, history = [], HI["messages"]
+    with relay.session(None, on_change=changed.append) as session:
+        for system in ("Route the customer.", "You handle refunds."):
+            request = {"messages": [{"role": "system", "content": system}, *history]}
+            with sent(session, "chat/completions", request) as agent:
+                said = json.load(agent.getresponse())["choices"][0]["message"]
+            history = [*history, said]
+            for call in said.get("tool_calls", []):
+                history.append({"role": "tool", "tool_call_id": call["id"], "content": "{}"})
+    assert (len(changed), len(set(changed))) == (2, 1)
+
+
 def test_sessions_at_once_keep_apart(relay, model):
     model.script = lambda seen: seen.results[0] if seen.results else [Use("refund", {}, "same")]
 
@@ -131,6 +159,22 @@ def test_calls_streamed_before_an_error_are_held(relay, model):
     with relay.session(policy()) as session, sent(session, "chat/completions") as agent:
         body = agent.getresponse().read()
     assert (b"busy" in body, b"wipe" in body) == (True, False)
+
+
+def test_a_responses_stream_may_have_no_output_index(relay, model):
+    items, events = [], []
+    for name in ("refund", "lookup"):
+        item = {"type": "function_call", "call_id": f"fc_{name}", "name": name, "arguments": "{}"}
+        items.append(item)
+        events.append({"type": "response.output_item.added", "item": item | {"arguments": ""}})
+        delta = {"item_id": item["call_id"], "delta": "{}"}
+        events.append({"type": "response.function_call_arguments.delta"} | delta)
+    events += [{"type": "response.output_item.done", "item": item} for item in items]
+    events.append({"type": "response.completed", "response": {"id": "r", "output": items}})
+    model.script = in_turn(Raw(200, "".join(f"data: {json.dumps(e)}\n\n" for e in events).encode()))
+    with relay.session(policy(live=["lookup"])) as session, sent(session, "responses") as agent:
+        body = agent.getresponse().read()
+    assert (body.count(b"fc_lookup"), b"refund" in body, session.answered) == (4, False, 1)
 
 
 TWO_CHOICES = {"choices": [{"message": {}}, {"message": {"tool_calls": [{"id": "c"}]}}]}

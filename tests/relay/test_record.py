@@ -7,7 +7,7 @@ import pytest
 import evalwiz
 from evalwiz.traces.read import read_text
 from tests.relay import agents
-from tests.relay.test_holding import EVERY_STYLE, LOOKUP, REFUND, in_turn
+from tests.relay.test_holding import EVERY_STYLE, LOOKUP, REFUND, in_turn, sent
 from tests.scripted_model import KEY, Raw
 from tests.support import case
 from tests.terminal import CTRL_C, Terminal
@@ -36,6 +36,18 @@ def test_turns_and_retries_make_one_conversation(relay, model, style):
     assert [call.error for call in trace.calls] == [None, "Error: card expired"]
     assert [call.get("error") for call in session.tool_calls] == [None, "Error: card expired"]
     assert [tool.name for tool in trace.tools] == ["refund", "lookup"]
+
+
+def test_a_reply_does_not_wait_for_its_trace_to_be_stored(relay, model):
+    model.script = in_turn("Hello.")
+    has_reply, stored = threading.Event(), []
+    with (
+        relay.session(None, on_change=lambda _: stored.append(has_reply.wait(20))) as session,
+        sent(session, "chat/completions") as agent,
+    ):
+        assert b"Hello." in agent.getresponse().read()
+        has_reply.set()
+    assert stored == [True]
 
 
 def test_a_swallowed_error_is_ready_for_trace(ws, model, monkeypatch):

@@ -3,6 +3,7 @@
 import json
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.run.test_run import eventually
-from tests.scripted_model import TOKENS, Use
+from tests.scripted_model import TOKENS, Raw, Use
 from tests.support import EVALWIZ, case
 
 # The least that an agent can be. It notes each tool that it really runs.
@@ -185,3 +186,39 @@ def test_init_leaves_the_relay_off_for_an_agent_that_calls_no_model(ws, model):
     assert "it is off" in ws("init", "--agent", "echo {prompt}").out
     assert "relay = false" in (ws.evals / "evalwiz.toml").read_text()
     assert ws("init", "--agent", "false").code == 2
+
+
+def test_a_long_result_reaches_the_case_and_the_model_whole(shop, model, monkeypatch):
+    long = "Error: card expired.\n" + "".join(f"Try {n} was declined.\n" for n in range(900))
+    monkeypatch.setenv("RESULT", long)
+    assert shop.process("record", "--", sys.executable, "agent.py", "Refund order 7").code == 0
+    monkeypatch.delenv("RESULT")
+    [trace] = Path(".eval-traces").glob("*.json")
+    labels = shop("trace", trace.stem, "--json").json["candidates"][0]["labels_skeleton"]
+    assert shop("trace", trace.stem, stdin=labels | {"expected": "Says that it failed."}).code == 0
+    model.seen.clear()
+    assert shop("run", "--json").json["counts"]["fail"] == 1
+    assert (model.seen[-1].results, ran(shop)) == ([long], ["refund"])
+
+
+@pytest.mark.parametrize("folder", [".", "bot"])
+def test_a_base_url_and_key_that_only_a_dotenv_sets(shop, model, monkeypatch, folder):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    shop.write(f"../{folder}/.env", f"OPENAI_BASE_URL={model.url}/v1\nOPENAI_API_KEY=from-file")
+    shop.write(f"../{folder}/agent.py", AGENT)
+    command = COMMAND.replace("agent.py", f"{folder}/agent.py")
+    shop.write("evalwiz.toml", f"agent = {json.dumps(command)}\nrelay = true")
+    one = result(shop, {"name": "refund", "result": "ok"}, output_contains=["Refunded"])
+    assert (one["status"], model.seen[-1].headers["authorization"]) == ("pass", "Bearer from-file")
+
+
+def test_an_upstream_that_fails_or_is_down_is_an_error(shop, model, monkeypatch):
+    model.script = lambda seen: Raw(500, b"{}") if seen.results else [REFUND]
+    one = result(shop, {"name": "refund", "result": "ok"}, tools_called=["refund"])
+    assert (one["status"], "500" in one["reasons"][0]) == ("error", True)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/v1")
+        one = result(shop, tools_not_called=["refund"])
+    assert (one["status"], "502" in one["reasons"][0]) == ("error", True)

@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,8 +66,13 @@ class Exchange:
                         watch(reply.status, piece)
             except aiohttp.ClientError as error:
                 raise aiohttp.ClientPayloadError(str(error)) from error
-            if watch:
-                watch(reply.status, b"")
+            # The agent need not wait while the copy is read and stored.
+            with suppress(ConnectionError):
+                try:
+                    await response.write_eof()
+                finally:
+                    if watch:
+                        watch(reply.status, b"")
         return response
 
     async def pipe_websocket(self) -> web.StreamResponse:

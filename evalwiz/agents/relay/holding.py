@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from evalwiz.agents.policy import Answer, Live, Policy, Stop, is_final_answer
+from evalwiz.agents.policy import Answer, Live, Policy, Stop
 from evalwiz.agents.relay import endpoints
 from evalwiz.agents.relay.events import Unreadable, json_bytes, json_object
 from evalwiz.agents.relay.formats.api import Api, Reply
@@ -149,7 +149,7 @@ class Holder:
         kind = mapping(choice).get("type", choice)
         if kind in (None, "auto", "none", "allowed_tools"):
             return request
-        can_end = any(is_final_answer(*named) for named in self._ledger.tools.items())
+        can_end = any(map(self._policy.may_carry_answer, self._ledger.tools.values()))
         if kind in ("required", "any") and can_end:
             return request
         return {key: value for key, value in request.items() if key != "tool_choice"}

@@ -61,14 +61,14 @@ class Responses(Api):
 
     def assemble(self, events: list[Record]) -> Record:
         response: Record = {}
-        streamed: dict[int, Record] = {}
+        streamed: dict[int | str, Record] = {}
         for event in events:
             response |= mapping(event.get("response"))
             if item := mapping(event.get("item")):
-                before = streamed.get(index_in(event, "output_index"), item)
+                before = streamed.get(_place(event), item)
                 if _is_call(before) and _call_id(before) != _call_id(item):
                     raise Unreadable("two calls have one output_index")
-                streamed[event["output_index"]] = item
+                streamed[_place(event)] = item
             elif event.get("type") == "error" or event.get("error"):
                 response["error"] = event.get("error") or event
         # A client may go by the events or by the final output, so a call in either counts.
@@ -99,12 +99,15 @@ class Responses(Api):
         document["output"] = [item for item in items if _call_id(item) not in call_ids]
 
     def drop_from_stream(self, events: list[Event], call_ids: Collection[str]) -> list[Event]:
-        kept, dropped = [], set()
+        kept, dropped, dropped_ids = [], set(), set()
         for event in events:
             index, item = event.data.get("output_index"), mapping(event.data.get("item"))
             if item and _call_id(item) in call_ids:
-                dropped.add(event.data["output_index"])
-            if index in dropped:
+                dropped_ids.update(self.ids(item))
+                if isinstance(index, int):
+                    dropped.add(index)
+                continue
+            if index in dropped or event.data.get("item_id") in dropped_ids:
                 continue
             if isinstance(index, int):
                 event.data["output_index"] -= sum(other < index for other in dropped)
@@ -162,6 +165,13 @@ class Responses(Api):
 def _conversation(request: Record) -> str:
     given = request.get("conversation")
     return string(given) or string(mapping(given).get("id"))
+
+
+def _place(event: Record) -> int | str:
+    """Which item of the output an event holds. llama.cpp's server gives ids, and no index."""
+    if "output_index" not in event and (item_id := _call_id(event["item"])):
+        return item_id
+    return index_in(event, "output_index")
 
 
 def _is_call(item: Record) -> bool:
