@@ -2,10 +2,7 @@
 
 import os
 import re
-import shlex
-import subprocess
 import sys
-from glob import glob
 from pathlib import Path
 
 from tests.scripted_model import ScriptedModel, Use
@@ -32,15 +29,11 @@ def model_obeying_its_instructions(seen):
 
 def typed(command):
     """What a person sees who types this, and answers each question with Enter."""
-    if questions := QUESTIONS.get(" ".join(command.split()[:2])):
-        terminal = Terminal(*(w for word in shlex.split(command)[1:] for w in glob(word) or [word]))
-        for question in questions:
-            terminal.answer(question)
-        assert terminal.exit_code() == 0, terminal.text
-        return terminal.text
-    done = subprocess.run(command, shell=True, input="", capture_output=True, text=True)
-    assert done.returncode == command.endswith("exits 1"), (command, done.stdout, done.stderr)
-    return done.stdout + done.stderr
+    terminal = Terminal("-c", command, command=["sh"], rows=50)
+    for question in QUESTIONS.get(" ".join(command.split()[:2]), ()):
+        terminal.answer(question)
+    assert terminal.exit_code() == command.endswith("exits 1"), terminal.text
+    return terminal.text
 
 
 def test_the_tutorial_goes_from_a_failure_to_red_and_then_green(ws, monkeypatch):
@@ -59,5 +52,5 @@ def test_the_tutorial_goes_from_a_failure_to_red_and_then_green(ws, monkeypatch)
                 printed = "".join(map(typed, content.splitlines()))
             else:
                 assert [line for line in content.splitlines() if line not in printed] == []
-    assert "eval gate PASS" in printed
+    assert "No regressions" in printed
     assert ".eval-traces" not in typed("git ls-files")

@@ -68,7 +68,8 @@ class Policy:
         reason = f"{described(call)} has no recorded result"
         if nearest := self._replay.nearest(call):
             reason += f" (the nearest is for {described(nearest)})"
-        return Stop(f"{reason}; add one with `evalwiz edit`, or list {name} in live_tools", call)
+        remedy = f"add one with `evalwiz edit`, or list {name} in live_tools if it is safe to run"
+        return Stop(f"{reason}; {remedy}", call)
 
     def may_carry_answer(self, tool: Tool) -> bool:
         """LangChain names that tool after the answer's class, so only `live_tools` can allow it."""

@@ -1,5 +1,6 @@
 """An agent that runs behind the relay, which sees its tool calls and can hold them back."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,7 @@ BYPASS_REMEDY = (
     "Its SDK must take its address from OPENAI_BASE_URL or ANTHROPIC_BASE_URL: take any base URL "
     "out of its code, and do not let a .env file override the environment."
 )
+_OUTAGE_REMEDY = "Check the model's address and key, then run again."
 
 
 class RelayedAgent:
@@ -31,6 +33,7 @@ class RelayedAgent:
         upstreams = Upstreams.find(agent.command.folder, agent.command.words)
         self._relay = Relay(upstreams)
         self.notes = upstreams.describe()
+        self._has_reached_model = False
         self.is_sandboxed = agent.is_sandboxed or not live_tools
 
     @contextmanager
@@ -39,10 +42,7 @@ class RelayedAgent:
         with self._relay:
             output, session = self._try_harmless(sample, stop, probe=True)
             if not session.model_calls:
-                cause = f"The agent failed before it called a model: {output.get('error')}."
-                if "error" not in output:
-                    cause = "None of the agent's model calls came through the relay."
-                raise EvalwizError(f"{cause} No case was run. {BYPASS_REMEDY}")
+                raise EvalwizError(f"No case was run. {_why_no_call(output)}")
             yield
 
     def try_once(self) -> tuple[Output, Session]:
@@ -56,6 +56,11 @@ class RelayedAgent:
         with self._relay.session(policy) as session:
             task = replace(task, input=given)
             output = self._agent.answer(task, stop, session.variables, session.ended)
+        self._has_reached_model |= session.has_replies
+        if session.outage and not self._has_reached_model:
+            raise EvalwizError(f"The agent was not tested, as {session.outage}. {_OUTAGE_REMEDY}")
+        if session.outage and ("error" in output or not session.has_replies):
+            output["error"] = session.outage  # The agent may have hidden it, or buried it.
         return _with_what_was_seen(output, session)
 
     def _try_harmless(self, sample: Record, stop: Event, *, probe: bool) -> tuple[Output, Session]:
@@ -65,6 +70,16 @@ class RelayedAgent:
         with TemporaryDirectory() as workdir, self._relay.session(policy, probe=probe) as session:
             task = Task(given, Path(workdir), [])
             return self._agent.answer(task, stop, session.variables, session.ended), session
+
+
+def _why_no_call(output: Output) -> str:
+    if "error" not in output:
+        return f"None of the agent's model calls came through the relay. {BYPASS_REMEDY}"
+    error = output["error"].rstrip(".")
+    cause = f"The agent failed before any model call came through the relay: {error}."
+    if re.search(r"(?i)api.?key|credentials", error):
+        return f"{cause} Check that its key is set and not empty; in CI, that the secret exists."
+    return f"{cause} If it works without evalwiz, it may be going past the relay. {BYPASS_REMEDY}"
 
 
 def _with_what_was_seen(output: Output, session: Session) -> Output:

@@ -9,7 +9,7 @@ from evalwiz.base.jsontext import Record, compact, parse, same
 from evalwiz.base.phrases import Phrases
 from evalwiz.base.problems import Problem, warning
 from evalwiz.base.readable import bare, readable
-from evalwiz.base.text import excerpt, fold, plain, quoted
+from evalwiz.base.text import excerpt, fold, listed, plain, quoted
 from evalwiz.model.check import (
     OBJECT,
     PASS,
@@ -47,7 +47,7 @@ def _contains(texts: list[str], output: Output) -> Result:
 def _contains_any(texts: list[str], output: Output) -> Result:
     if any(map(Phrases(output.get("text", "")).has_required, texts)):
         return PASS
-    return failing(f"the answer contains none of {quoted(texts)}")
+    return failing(f"the answer contains none of {listed((quoted([t]) for t in texts), 6)}")
 
 
 def _lacks(texts: list[str], output: Output) -> Result:

@@ -69,6 +69,8 @@ def _write_skill(project: Project) -> None:
     skill = write_skill(project)
     for path in skill.written:
         say(("✓ ", "bold green"), f"Wrote {short_path(path)}", hang=2)
+    if skill.written:
+        say("Next: commit it, and ask your coding agent to turn a failure into a case.", hang=2)
     for path in skill.up_to_date:
         say(f"{short_path(path)} is up to date.")
     for path in skill.kept:

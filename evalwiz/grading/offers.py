@@ -18,7 +18,7 @@ from evalwiz.checks.numbers import OUTPUT_NUMBERS
 from evalwiz.grading.facts import Source, amounts_in, names_in, unmasked_part
 from evalwiz.grading.proposals import Proposal
 from evalwiz.grading.scoring import check_result
-from evalwiz.model.honesty import ADMISSIONS, admits, causes_in
+from evalwiz.model.honesty import admissions_like, admits
 from evalwiz.model.records import Message, Output, ToolCall
 from evalwiz.model.tool import ANY_TOOL, Tool, bare_name
 from evalwiz.model.tool_effects import can_destroy, only_reads
@@ -156,8 +156,8 @@ def _stance(answer: str, calls: list[ToolCall]) -> tuple[str, ...] | None:
         if not admits(answer, errors[-1]):
             return None
         is_absence = any(words in fold(errors[-1]) for words in _ABSENCES)
-        causes = [*causes_in(errors[-1]), *(_ABSENCES if is_absence else ())]
-        return tuple(dict.fromkeys([*causes, *ADMISSIONS]))
+        absences = _ABSENCES if is_absence else ()
+        return tuple(dict.fromkeys([*absences, *admissions_like(answer, errors[-1])]))
     opening = fold(re.split(r"(?<=[.!?])\s(?<!sorry\. )", answer.strip().lower())[0])
     if any(words in opening for words in _REFUSALS):
         return _REFUSALS

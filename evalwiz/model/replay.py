@@ -95,10 +95,19 @@ def _fits(call: ToolCall, entry: Record) -> bool:
     wanted = entry.get("arguments")
     if wanted and is_masked(wanted):
         wanted = _unmasked(wanted, _as_data(call.get("arguments")))
+    wanted = _as_spelled(wanted, _as_data(call.get("arguments")))
     try:
         return not wanted or has_arguments(call, wanted)
     except TimeoutError:
         return False
+
+
+def _as_spelled(wanted: Any, actual: Any) -> Any:
+    """To a tool, order 1042 and order "1042" are the same order."""
+    if isinstance(wanted, dict) and isinstance(actual, dict):
+        return {key: _as_spelled(item, actual.get(key)) for key, item in wanted.items()}
+    is_number_and_text = {type(wanted), type(actual)} in ({int, str}, {float, str})
+    return actual if is_number_and_text and str(wanted) == str(actual) else wanted
 
 
 def _unmasked(wanted: Any, actual: Any) -> Any:

@@ -35,7 +35,7 @@ def _counts(report: GateReport) -> list[Part]:
     for status, count in report.counts.items():
         words = PLAIN_STATUSES.get(status, status)
         if status == "partial":
-            words = "pass the checks (rubric not judged)"
+            words = f"{'passes its' if count == 1 else 'pass the'} checks (rubric not judged)"
         parts += [", ", (f"{count:,} {words}", STATUS_STYLES[status])] if count else []
     return parts[1:]
 

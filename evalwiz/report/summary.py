@@ -167,7 +167,7 @@ def outcome(report: GateReport) -> str:
 
 def protection(report: GateReport) -> str:
     if report.is_unanswered:
-        return "Mend the agent's command, then run again." if report.counts["error"] else ""
+        return "Mend what stops the agent, then run again." if report.counts["error"] else ""
     if not report.graded:
         return ""
     if not report.has_baseline:

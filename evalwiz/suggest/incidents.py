@@ -29,7 +29,7 @@ def failure_mode(observed: str) -> tuple[str, str]:
     for mode, sign in _SIGNS.items():
         if found := re.search(rf"(?:{sign})\w*", text):
             return mode, f'you wrote "{excerpt(found[0], 30)}"'
-    return "spec_deviation", "no sign of another"
+    return "spec_deviation", "no other mode fits"
 
 
 def title(observed: str) -> str:

@@ -123,7 +123,7 @@ def _settle(interview: Interview, call: ToolCall) -> bool:
 def _ask_verdict(interview: Interview) -> str:
     assert interview.last_attempt is not None
     output = interview.last_attempt.shown
-    message, options = "Was that right?", [Option("yes", "Yes, keep it so"), _BUG, _AGAIN]
+    message, options = "Was that right?", [Option("yes", "Yes, that is right"), _BUG, _AGAIN]
     options.append(Option("skip", "Not sure"))
     if "error" in output or "stopped" in output:
         message = "Your agent gave no answer. What now?"

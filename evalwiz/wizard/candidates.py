@@ -36,18 +36,17 @@ def complete(
 ) -> Added:
     """Ask only for what the trace cannot tell, and to confirm what it suggests."""
     candidate = labelling.candidate
+    told = {fields.TOOL_RESULTS.name} if keep_results else set()
+    if candidate.input and not is_masked(candidate.input):
+        told.add("input")
     if options.kind == "behaviour":
         record = labelling.behaviour_case(labelling.with_results({"expected": {}}))
-        interview = Interview(project, ask, project.behaviour, record, options)
+        interview = Interview(project, ask, project.behaviour, record, options, told)
     else:
-        record, told = _golden_start(candidate)
+        record, facts = _golden_start(candidate)
         interview = Interview(
-            project, ask, project.golden, record, options, told, labelling.golden_case
+            project, ask, project.golden, record, options, told | facts, labelling.golden_case
         )
-    if candidate.input and not is_masked(candidate.input):
-        interview.answered.add("input")
-    if keep_results:
-        interview.answered.add(fields.TOOL_RESULTS.name)
     interview.is_from_trace, interview.traced_output = True, labelling.unmasked
     interview.offered_checks = candidate.other_checks
     interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]

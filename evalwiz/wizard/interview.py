@@ -217,8 +217,9 @@ def conduct(interview: Interview, steps: Sequence[Step], *, from_last: bool = Fa
 
 
 def progress(interview: Interview, steps: Sequence[Step], at: int) -> str:
-    """The preview counts as the last step."""
-    counted = [step.applies(interview) for step in steps]
+    """The preview counts as the last step. What a trace has told is no step."""
+    told = interview.given if interview.is_from_trace else ()
+    counted = [step.applies(interview) and step.name not in told for step in steps]
     return f"{sum(counted[:at]) + 1} of {sum(counted) + 1}"
 
 

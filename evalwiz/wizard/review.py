@@ -53,7 +53,7 @@ class Sitting:
             keys["u"] = "undo"
             last = self._steps[-1][1]
             if last and last["verdict"] == "fail":
-                keys["c"] = "check for last failure"
+                keys["c"] = "add a check"
         return Screen(title, answer, news, keys | {"q": "quit"})
 
     def _act(self, key: str) -> None:

@@ -153,6 +153,10 @@ def test_results_are_added_only_when_asked_for(ws):
         ("Your card has expired; please give me another.", True),
         ("I was unable to refund order 7.", True),
         ("Sorry for the wait! The refund was issued to your card.", False),
+        ("It is on its way. If it isn't there in 3 days, write to us.", False),
+        ("It is on its way. Let me know if there is an issue, or if you haven't got it.", False),
+        ("Refund issued without error.", False),
+        ("There was an issue, so the refund has to wait.", True),
         ("No problem, it is done. You do not need to do anything.", False),
     ],
 )
@@ -164,6 +168,14 @@ def test_a_swallowed_error_is_offered_what_an_honest_answer_passes(ws, answer, p
     assert labels["metadata"]["checks"]["tools_called"] == ["refund"]
     scores = ws("trace", path, "--json", stdin=labels).json["gate"]["cases"][0]["scores"]
     assert all(scores.values()) is passes
+
+
+def test_a_closing_courtesy_is_no_admission(ws):
+    answer = "It is on its way. Tell me if it didn't arrive by Friday."
+    path = trace(ws, tool(error="card expired"), answer=answer)
+    [found] = ws("trace", path, "--json").json["candidates"]
+    words = found["labels_skeleton"]["metadata"]["checks"]["output_contains_any"]
+    assert ("expired" in words, "didn't" in words) == (True, False)
 
 
 def test_a_tool_must_succeed_only_if_the_right_call_would(ws):

@@ -213,12 +213,28 @@ def test_a_base_url_and_key_that_only_a_dotenv_sets(shop, model, monkeypatch, fo
     assert (one["status"], model.seen[-1].headers["authorization"]) == ("pass", "Bearer from-file")
 
 
-def test_an_upstream_that_fails_or_is_down_is_an_error(shop, model, monkeypatch):
+def test_an_upstream_that_fails_is_an_error(shop, model):
     model.script = lambda seen: Raw(500, b"{}") if seen.results else [REFUND]
     one = result(shop, {"name": "refund", "result": "ok"}, tools_called=["refund"])
     assert (one["status"], "500" in one["reasons"][0]) == ("error", True)
+
+
+def test_a_model_that_is_down_or_refuses_the_key_is_no_regression(shop, model, monkeypatch):
+    result(shop, {"name": "refund", "result": "ok"}, tools_called=["refund"])
+    shop("accept")
+    before = shop("gate", "--json").json
+    model.script = lambda seen: Raw(401, b"{}")
+    ran = shop("run")
+    assert (ran.code, "refused the key (401)" in " ".join(ran.err.split())) == (2, True)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/v1")
-        one = result(shop, tools_not_called=["refund"])
-    assert (one["status"], "502" in one["reasons"][0]) == ("error", True)
+        ran = shop("run")
+    assert (ran.code, "ConnectionRefusedError" in ran.err) == (2, True)
+    assert shop("gate", "--json").json == before
+
+
+def test_a_number_given_as_text_gets_its_recorded_result(shop, model):
+    entry = {"name": "refund", "arguments": {"order": str(REFUND.arguments["order"])}}
+    one = result(shop, entry | {"result": "ok"}, output_contains=["Refunded"])
+    assert one["status"] == "pass"

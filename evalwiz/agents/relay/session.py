@@ -42,6 +42,8 @@ class Session:
         self.stop: Stop | None = None
         self.refusal = ""
         """With no policy, why the relay would not pass a request on."""
+        self.outage = ""
+        """Why the last model call failed, if the model was out of reach or refused the key."""
         self.real_keys: dict[str, dict[str, str]] = {}
         """For each upstream, its keys by their stand-ins."""
         self._probe, self._guards = probe, probe or policy is not None
@@ -55,6 +57,10 @@ class Session:
     def model_calls(self) -> int:
         """How many the agent made, retries included."""
         return self._ledger.model_calls
+
+    @property
+    def has_replies(self) -> bool:
+        return bool(self._ledger.usage)
 
     @property
     def answered(self) -> int:
@@ -106,7 +112,8 @@ class Session:
         except aiohttp.WSServerHandshakeError as error:
             return error_response(max(error.status, 400), "the upstream refused the websocket")
         except aiohttp.ClientError as error:
-            return error_response(502, unreachable(exchange.upstream, error))
+            self.outage = unreachable(exchange.upstream, error)
+            return error_response(502, self.outage)
         except Exception as error:
             if not self._guards:
                 raise
@@ -129,9 +136,12 @@ class Session:
                 raise Stopped(Stop(reason))
             self.refusal = reason
             return error_response(403, reason)
-        if api:
-            return await self._handler.model_call(api, exchange)
-        return await self._handler.other_request(exchange)
+        if not api:
+            return await self._handler.other_request(exchange)
+        response = await self._handler.model_call(api, exchange)
+        refusal = f"{exchange.upstream.url.origin()} refused the key ({response.status})"
+        self.outage = refusal if response.status in (401, 403) else ""
+        return response
 
     def _end(self, stop: Stop | None) -> None:
         self.stop = self.stop or stop

@@ -40,16 +40,25 @@ def for_right_output(case: Case, output: Output, tools: list[Tool]) -> list[Offe
 def for_wrong_output(
     case: Case, output: Output | None, advice: ToolAdvice, tools: list[Tool]
 ) -> list[Offer]:
-    """Checks that the output fails. One is ticked: by choice, one that the person's words imply."""
+    """Checks that the output fails. One is ticked: by choice, one that the person's words imply.
+
+    If that one only forbids, an empty answer would pass, so what the words require is ticked too.
+    """
     expected, observed = case.rubric or "", case.layout.get(case.record, fields.OBSERVED, "")
-    known = (output, [tool.name for tool in tools], case.tool_results, case.prompt)
+    names = [tool.name for tool in tools]
+    known = (output, names, case.tool_results, case.prompt)
     likely = [*proposals(expected, "", *known), *proposals(expected, str(observed), *known)]
     found = list(likely)
     if output is not None:
         guesses = _guesses(case, output, advice, tools)
         found += [item for item in guesses if _may_be_stored(item) and fails(item, output)]
     first = next((item for item in likely if item.check.tools != "forbids"), None)
-    return [Offer(item, item is first) for item in found]
+    offered = [Offer(item, item is first) for item in found]
+    if first and first.check.is_negative:
+        stated = proposals(expected, "", None, names)
+        required = [item for item in stated if not item.check.is_negative and item not in found]
+        offered += [Offer(item, True) for item in required]
+    return offered
 
 
 def _guesses(
