@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evalwiz.base.loose import decoded, first, mapping, sequence, string
+from evalwiz.base.loose import decoded, first, mapping, mappings, sequence, string
 from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.model.tool import Tool, hosted_name
@@ -11,6 +11,7 @@ from evalwiz.model.tool import Tool, hosted_name
 _FORMS = "a list of names, an MCP tools/list result, or the tools array of a model's API"
 _LISTS = ("tools", "result.tools", "toolConfig.tools", "config.tools")
 _DECLARATIONS = ("functionDeclarations", "function_declarations")
+_JSON_TYPES = ("string", "number", "integer", "boolean", "array", "object")
 _SCHEMAS = (
     *("inputSchema", "input_schema", "parameters"),
     *("parametersJsonSchema", "parameters_json_schema"),
@@ -100,5 +101,21 @@ def tool_of(definition: Any, *, in_trace: bool = False) -> Tool:
         schema = decoded(schema)
     elif not name and fields.get("type") not in ("function", "message"):
         name = hosted_name(string(fields.get("type")))
+    if listed := mappings(schema or fields.get("arguments")):
+        schema = _schema_of(listed)
     description = string(first(fields, ("description", "title")))
     return Tool(name, description, mapping(schema), mapping(fields.get("annotations")))
+
+
+def _schema_of(arguments: list[dict[str, Any]]) -> dict[str, Any]:
+    """A schema for arguments that are listed one by one, as in Docker's MCP registry."""
+    properties = {}
+    for argument in arguments:
+        schema = {}
+        if argument.get("type") in _JSON_TYPES:
+            schema["type"] = argument["type"]
+        if description := string(first(argument, ("description", "desc"))):
+            schema["description"] = description
+        if name := string(argument.get("name")):
+            properties[name] = schema
+    return {"type": "object", "properties": properties}

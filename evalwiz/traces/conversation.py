@@ -8,6 +8,7 @@ from evalwiz.model.tool import Tool
 from evalwiz.model.tool_list import definitions_in, tool_of
 from evalwiz.model.tool_result import error_of_call
 from evalwiz.model.trace import Call, Trace, Turn
+from evalwiz.traces.unread import UNREAD_TEXT
 
 UNKNOWN_TOOL = "unknown"
 MAX_RESULT_CHARS = 2000
@@ -48,8 +49,12 @@ class Conversation:
         self.turn.error = message_of(error) or NO_MESSAGE
 
     def doubt(self, what: str) -> None:
-        """Note something in this turn that was not understood, and may be a tool call."""
-        self.turn.unread = self.turn.unread or what
+        """Note something in this turn that was not understood, and may be a tool call.
+
+        The first such thing is kept, but unread text comes before all, as it voids the answer.
+        """
+        if not self.turn.unread or what.startswith(UNREAD_TEXT):
+            self.turn.unread = what
 
     def call(self, call_id: str, name: str, arguments: object) -> Call:
         call = new_call(call_id, name, arguments)

@@ -14,9 +14,9 @@ from evalwiz.traces.parts import (
     add_parts,
     add_result,
     add_ui_call,
+    doubt_about,
     is_item,
     is_result,
-    is_unread_call,
 )
 from evalwiz.traces.unread import described, may_be_call
 
@@ -27,7 +27,7 @@ _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
 }
 UNREAD = "unread"
-"""The role of a stand-in for something among messages that may be a tool call."""
+"""The role of a stand-in for something among messages that may be a call or an answer."""
 _BODY = ("content", "parts", "tool_calls", "toolCalls", "function_call")
 _READ_KEYS = {*_BODY, "role", "additional_kwargs", "toolInvocations"}
 # LangChain and agents' own logs keep copies of a message's calls under these.
@@ -84,10 +84,12 @@ def unread_message(what: str) -> Record:
 
 
 def stand_ins(item: object) -> list[Record]:
-    """For what stands among messages and is none: one stand-in if it may be a call, else none."""
+    """For what stands among messages and is none: one stand-in if it may matter, else none."""
     item = mapping(item)
-    is_call = may_be_call(item) if "role" in item else is_unread_call(item)
-    return [unread_message(described("an item", item))] if is_call else []
+    if "role" in item:
+        return [unread_message(described("an item", item))] if may_be_call(item) else []
+    what = doubt_about("an item", item)
+    return [unread_message(what)] if what else []
 
 
 def messages_or_text(value: Any, role: str) -> list[Record]:
@@ -125,7 +127,7 @@ def add_messages(messages: Iterable[Record], to: Conversation) -> None:
 
 
 def _add_user(message: Record, to: Conversation) -> None:
-    text = "\n".join(add_parts(first(message, _BODY), to))
+    text = "\n".join(add_parts(first(message, _BODY), to, is_answer=False))
     if observation := _OBSERVATION.match(text):
         to.result(observation[1] or "", text[observation.end() :], flagged=False)
     else:
@@ -160,7 +162,7 @@ def _add_tool(message: Record, to: Conversation) -> None:
     if call_id is None and mapping(content).keys() & {"function", "input_schema", "parameters"}:
         to.tools.append(content)
     elif any(map(is_result, mappings(content))):
-        add_parts(content, to)
+        add_parts(content, to, is_answer=False)
     else:
         # A tool message's own `id` names the message, not the call.
         add_result(message | {"id": call_id, "content": content}, to)

@@ -7,7 +7,7 @@ from evalwiz.model.tool import mcp_name
 from evalwiz.model.tool_result import MEDIA_PARTS, TEXT_PARTS, is_flagged, result_text
 from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import Conversation, whole_message
-from evalwiz.traces.unread import described, may_be_call, part_may_be_call
+from evalwiz.traces.unread import UNREAD_TEXT, described, may_be_call, part_may_be_call, text_in
 
 DENIED = "denied by the user"
 
@@ -51,8 +51,12 @@ _SERVER = ("server_label", "server_name")
 _VERCEL_ERRORS = ("error-text", "error-json")
 
 
-def add_parts(content: object, to: Conversation) -> list[str]:
-    """Add the calls and results in a message's content, and return its texts."""
+def add_parts(content: object, to: Conversation, *, is_answer: bool = True) -> list[str]:
+    """Add the calls and results in a message's content, and return its texts.
+
+    Text in a part of an unknown type leaves an answer unknown, since it may be reasoning or
+    not. In any other message it is read as text.
+    """
     if isinstance(content, str):
         return [content]
     texts: list[str] = []
@@ -69,11 +73,14 @@ def add_parts(content: object, to: Conversation) -> list[str]:
         elif kind in _RESULTS and "state" not in part:
             add_result(part, to)
         elif kind in TEXT_PARTS:
-            texts.append(string(part.get("text") or part.get("content") or part.get("refusal")))
+            said = part.get("text") or part.get("content") or part.get("refusal")
+            if is_answer and isinstance(said, dict | list):
+                to.doubt(UNREAD_TEXT + described("a part", part))
+            texts.append(string(said or part.get("value")))
         elif kind == "step-start":  # Vercel puts all the replies of a turn in one message.
             earlier, texts = texts or earlier, []
         elif kind:
-            _add_rarer(kind, part, to)
+            texts += _add_rarer(kind, part, to, is_answer)
         else:
             texts.append(_add_untyped(part, to))
     return texts or earlier
@@ -95,7 +102,7 @@ def _add_commonest(part: Record, to: Conversation) -> bool:
     return False
 
 
-def _add_rarer(kind: str, part: Record, to: Conversation) -> None:
+def _add_rarer(kind: str, part: Record, to: Conversation, is_answer: bool) -> list[str]:
     if kind.endswith("_tool_result"):
         code = mapping(part.get("content")).get("error_code")
         add_result(part | {"content": code, "is_error": True} if code else part, to)
@@ -107,18 +114,35 @@ def _add_rarer(kind: str, part: Record, to: Conversation) -> None:
         add_result(part | {"content": message_of(part.get("error")), "is_error": True}, to)
     elif is_item(part):
         add_item(part, to)
-    else:
+    elif is_answer:
         pass_over("a part", part, to)
+    elif _is_unread_call(part):
+        to.doubt(described("a part", part))
+    elif _has_unread_text(part):
+        return [text_in(part)]
+    return []
 
 
 def pass_over(noun: str, part: Record, to: Conversation) -> None:
-    """Leave out a part or an item that is not read. If it may be a call, the turn says so."""
-    if is_unread_call(part):
-        to.doubt(described(noun, part))
+    """Leave out a part or an item that is not read. If it may matter, the turn says so."""
+    if what := doubt_about(noun, part):
+        to.doubt(what)
 
 
-def is_unread_call(part: Record) -> bool:
-    """For a part or an item that is neither text, a call nor a result."""
+def doubt_about(noun: str, part: Record) -> str | None:
+    """What to call a part or an item that is not read, if it may be a call or an answer."""
+    if _has_unread_text(part):
+        return UNREAD_TEXT + described(noun, part)
+    return described(noun, part) if _is_unread_call(part) else None
+
+
+def _has_unread_text(part: Record) -> bool:
+    kind = string(part.get("type"))
+    is_known = not kind or kind in _HARMLESS or kind.startswith("data-")
+    return not is_known and bool(text_in(part))
+
+
+def _is_unread_call(part: Record) -> bool:
     kind = string(part.get("type"))
     if kind in _HARMLESS:
         return False

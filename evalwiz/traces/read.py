@@ -27,7 +27,7 @@ from evalwiz.traces.formats.pi import PiReader
 from evalwiz.traces.formats.plain import PlainReader
 from evalwiz.traces.formats.pydantic_ai import PydanticAiReader
 from evalwiz.traces.records import Gap, Records
-from evalwiz.traces.unread import described, may_be_call
+from evalwiz.traces.unread import UNREAD_TEXT, described, may_be_call
 
 
 class Reader(Protocol):
@@ -112,13 +112,27 @@ def _read(file: io.BufferedReader, source: str) -> Reading:
     if not any(_has_content(turn) for trace in traces for turn in trace.turns):
         message = f"has no prompts, answers, arguments or results; {_NO_CONTENT}"
         warnings.append(Problem("no-content", message, severity="warning", place=Place(source)))
-    if unread := [turn.unread for trace in traces for turn in trace.turns if turn.unread]:
-        message = (
-            f"could not read {unread[0]}, which may be a tool call. The calls of "
-            f"{counted(len(unread), 'turn')} are unknown, so no check on them can pass there"
-        )
-        warnings.append(warning("unread-calls", message).at(Place(source)))
+    warnings += [problem.at(Place(source)) for problem in _unread_warnings(traces)]
     return Reading(traces, warnings)
+
+
+def _unread_warnings(traces: list[Trace]) -> list[Problem]:
+    unread = [turn.unread for trace in traces for turn in trace.turns if turn.unread]
+    texts = [what for what in unread if what.startswith(UNREAD_TEXT)]
+    others = [what for what in unread if not what.startswith(UNREAD_TEXT)]
+    kinds = [
+        ("unread-calls", others, "a tool call", "calls"),
+        ("unread-text", texts, "part of the answer", "answer and the calls"),
+    ]
+    problems = []
+    for rule, causes, may_be, unknown in kinds:
+        if causes:
+            message = (
+                f"could not read {causes[0]}, which may be {may_be}. The {unknown} of "
+                f"{counted(len(causes), 'turn')} are unknown, so no check on them can pass there"
+            )
+            problems.append(warning(rule, message))
+    return problems
 
 
 def _traces_in(values: Iterable[Any]) -> list[Trace]:
@@ -164,6 +178,8 @@ class _Router:
         for trace in traces:
             for turn in trace.turns:
                 turn.unread = turn.unread or self._unplaced
+                if turn.unread and turn.unread.startswith(UNREAD_TEXT):
+                    turn.answer = None  # A check could pass on the part of it that was read.
         return traces
 
 

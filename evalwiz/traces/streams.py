@@ -21,6 +21,7 @@ class StreamedReply:
     def __init__(self) -> None:
         self.has_ended = False
         self._texts: list[str] = []
+        self._other_parts: list[Record] = []
         self._calls: list[_StreamedCall] = []
         self._by_index: dict[str, _StreamedCall] = {}
         self._others: Record = {}
@@ -30,7 +31,7 @@ class StreamedReply:
             if choice.get("index"):
                 continue  # As in a whole response, only the first choice is read.
             delta = dict(mapping(choice.get("delta")))
-            self._texts.append(string(delta.pop("content", None) or delta.pop("refusal", None)))
+            self._add_content(delta.pop("content", None) or delta.pop("refusal", None))
             pieces = mappings(delta.pop("tool_calls", None))
             for piece in pieces or mappings([delta.pop("function_call", None)]):
                 self._add_piece(piece)
@@ -39,8 +40,17 @@ class StreamedReply:
 
     def message(self) -> Record:
         calls = [{"id": c.id, "name": c.name, "args": "".join(c.arguments)} for c in self._calls]
-        said = {"role": "assistant", "content": "".join(self._texts), "tool_calls": calls}
-        return self._others | said
+        content = [*self._other_parts, "".join(self._texts)]
+        return self._others | {"role": "assistant", "content": content, "tool_calls": calls}
+
+    def _add_content(self, content: object) -> None:
+        """Some servers stream a list of parts where OpenAI streams text."""
+        self._texts.append(string(content))
+        for part in mappings(content):
+            if part.get("type") == "text" and isinstance(part.get("text"), str):
+                self._texts.append(part["text"])
+            else:
+                self._other_parts.append(part)
 
     def _add_piece(self, piece: Record) -> None:
         index, call_id = identifier(piece.get("index")), identifier(piece.get("id"))

@@ -1,10 +1,13 @@
-"""Whether something that no reader understood may be a tool call, and what to call it."""
+"""Whether something that no reader understood may be a call or an answer, and what to call it."""
 
 import re
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, string
 
+UNREAD_TEXT = "the text in "
+"""How a doubt begins when it is about the turn's answer too."""
+_REASONING_KIND = re.compile(r"think|thought|reasoning", re.IGNORECASE)
 _KIND_KEYS = ("type", "kind", "part_kind", "event", "role")
 _CALL_KIND = re.compile(
     r"tool|function|invo[ck]|exec|command|shell|patch|mcp|(?<![a-z])(?:call|action)", re.IGNORECASE
@@ -47,6 +50,13 @@ def part_may_be_call(part: Record) -> bool:
     """The stricter rule for what stands where a model's calls do: only mere text is none."""
     filled = {key for key, value in part.items() if value is not None}
     return not filled <= _INERT_KEYS or _has_call_kind(part)
+
+
+def text_in(part: Record) -> str:
+    """The text in a part of an unknown type, unless the type says that it is reasoning."""
+    if _REASONING_KIND.search(string(part.get("type"))):
+        return ""
+    return string(part.get("text")) or string(part.get("content")) or string(part.get("value"))
 
 
 def line_may_be_call(line: str) -> bool:

@@ -64,3 +64,11 @@ def test_a_server_in_the_name_must_be_the_calls():
     assert matches("mcp__shed__get_item", "mcp_shed_get-item")
     assert matches("mcp_shed_get-item", "mcp__shed__get_item")
     assert not matches("mcp__shed__get_item", "mcp_barn_get_item")
+
+
+@pytest.mark.parametrize("key", ["arguments", "parameters"])
+def test_arguments_that_are_listed_one_by_one(key):
+    listed = [{"name": "shelf", "type": "number", "desc": "From 1"}, {"name": "tag", "type": "str"}]
+    [tool] = tools_from([{"name": "get_item", key: listed}], "tools.json")
+    properties = {"shelf": {"type": "number", "description": "From 1"}, "tag": {}}
+    assert tool.parameters == {"type": "object", "properties": properties}

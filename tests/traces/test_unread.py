@@ -122,7 +122,7 @@ def test_only_the_turn_with_the_gap_is_unknown():
     "part",
     [
         {"type": "redacted_thinking", "data": "AAAA"},
-        {"type": "aside", "text": "Hmm."},
+        {"type": "thinking_v2", "text": "Hmm."},
         {"type": "data-weather", "data": {"city": "Porto"}},
         {"inlineData": {"mimeType": "image/png", "data": "AAAA"}},
     ],

@@ -35,11 +35,11 @@ def _is_event(record: Record) -> bool:
 
 
 def _add_event(event: Record, to: Conversation) -> None:
-    text = "".join(add_parts(mapping(event.get("content")).get("parts"), to))
+    parts = mapping(event.get("content")).get("parts")
     if event.get("author") == "user":
-        to.prompt(text)
+        to.prompt("".join(add_parts(parts, to, is_answer=False)))
     else:
-        to.say(text)
+        to.say("".join(add_parts(parts, to)))
     if first(event, ("grounding_metadata", "groundingMetadata")):
         to.doubt("the grounding of an answer")  # Gemini's own search leaves no other mark.
     if error := first(event, ("error_message", "errorMessage", "error_code", "errorCode")):

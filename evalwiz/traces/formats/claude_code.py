@@ -43,7 +43,7 @@ class ClaudeCodeReader:
         elif self._latest and kind == "progress" and session_id:
             line = mapping(mapping(record.get("data")).get("message"))  # A subagent's, if any.
             if not self._is_copy(line, message := mapping(line.get("message")), session_id):
-                add_parts(message.get("content"), self._latest)
+                add_parts(message.get("content"), self._latest, is_answer=False)
         elif self._latest and session_id and "uuid" in record:
             if kind not in _REPEATS and may_be_call(record):
                 self.doubt(described("a line", record))
@@ -80,7 +80,8 @@ class ClaudeCodeReader:
         transcript = self._sessions.get(session_id)
         if record.get("isSidechain") or record.get("parent_tool_use_id"):
             if transcript:
-                add_parts(message.get("content"), transcript)  # Its calls count, not its talk.
+                # Its calls count, not its talk.
+                add_parts(message.get("content"), transcript, is_answer=False)
                 return
             name = "-".join(filter(None, (session_id, string(record.get("agentId")))))
             transcript = self._subagents.get(name) or _Transcript(name, record.get("timestamp"))
@@ -105,7 +106,7 @@ class _Transcript(Conversation):
 
     def add_line(self, record: Record, message: Record) -> None:
         if record["type"] == "user":
-            texts = add_parts(message.get("content"), self)
+            texts = add_parts(message.get("content"), self, is_answer=False)
             if texts and not (record.get("isMeta") or record.get("isCompactSummary")):
                 self._add_prompt(texts)
             return

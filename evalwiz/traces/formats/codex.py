@@ -159,7 +159,7 @@ class _Rollout(Conversation):
             pass_over("an item", item, self)
 
     def _add_message(self, item: Record) -> None:
-        texts = add_parts(item.get("content"), self)
+        texts = add_parts(item.get("content"), self, is_answer=item.get("role") == "assistant")
         if item.get("role") == "user":
             text = "\n".join(text for text in texts if not _INJECTED.match(text))
             self.prompt(text.rpartition(_IDE_REQUEST)[2])

@@ -3,7 +3,7 @@
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import identifier, mapping, mappings, string
 from evalwiz.model.error_text import message_of
-from evalwiz.model.tool_result import result_text
+from evalwiz.model.tool_result import is_flagged, result_text
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.parts import DENIED, add_call, add_parts
@@ -51,7 +51,7 @@ def _add_event(event: Record, to: Conversation) -> None:
     kind, call_id = event["type"], identifier(event.get("tool_id"))
     failed = event.get("status") == "error"
     if kind == "message":
-        to.prompt("\n".join(add_parts(event.get("content"), to)))
+        to.prompt("\n".join(add_parts(event.get("content"), to, is_answer=False)))
     elif kind == "tool_use":
         named = {"id": call_id, "name": event.get("tool_name")}
         add_call(named | {"args": event.get("parameters")}, to)
@@ -113,7 +113,7 @@ class _Session(Conversation):
         kind, calls = message.get("type"), mappings(message.get("toolCalls"))
         self._listed.update(filter(None, (identifier(call.get("id")) for call in calls)))
         if kind == "user":
-            text = self._text(message.get("content"))
+            text = self._text(message.get("content"), is_answer=False)
             self.prompt("" if text.startswith("<session_context>") else text)
         elif kind == "gemini":
             self.say(self._text(message.get("content")))
@@ -130,11 +130,11 @@ class _Session(Conversation):
         elif may_be_call(message):
             self.doubt(described("a message", message))
 
-    def _text(self, content: object) -> str:
+    def _text(self, content: object, *, is_answer: bool = True) -> str:
         """Parts may repeat the calls that `toolCalls` lists, and their results."""
         if isinstance(content, list):
             content = [part for part in content if not self._is_listed(mapping(part))]
-        return "".join(add_parts(content, self))
+        return "".join(add_parts(content, self, is_answer=is_answer))
 
     def _is_listed(self, part: Record) -> bool:
         inner = mapping(part.get("functionCall") or part.get("functionResponse"))
@@ -148,7 +148,8 @@ class _Session(Conversation):
                 returned = response.get("error") or response.get("output", response)
         if status == "cancelled":
             self.result(call.id, DENIED, True, call.name)
-        elif status in ("success", "error"):
-            self.result(call.id, result_text(returned), status == "error", call.name)
-        else:
-            call.unfinished = True
+            return
+        has_ended = status in ("success", "error")
+        if has_ended or returned:
+            self.result(call.id, result_text(returned), is_flagged(listed), call.name)
+        call.unfinished = not (has_ended or call.flagged)

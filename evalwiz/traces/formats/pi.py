@@ -83,7 +83,7 @@ class _Session:
             self._pairing.result(call_id, result_text(content), bool(message.get("isError")), name)
             self._add_nested(mapping(message.get("nestedCalls")))
         elif role == "user":
-            text = "\n".join(add_parts(content, self._pairing))
+            text = "\n".join(add_parts(content, self._pairing, is_answer=False))
             self._steps.append(lambda to: to.prompt(text))
         elif role == "assistant":
             # The calls in a reply that broke off never ran.

@@ -1,7 +1,7 @@
 """pydantic-ai's messages, as `all_messages_json()` gives them."""
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.loose import identifier, mappings, sequence, string
+from evalwiz.base.loose import as_text, identifier, mappings, sequence, string
 from evalwiz.model.tool_result import result_text
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
@@ -12,6 +12,8 @@ _HARMLESS = (
     "tool-availability",
 )
 """How the kinds of part begin that only tell the model something."""
+_OUTPUT_TAKEN = "Final result processed."
+"""What an output tool of any name returns when its arguments are the run's answer."""
 
 
 class PydanticAiReader:
@@ -47,6 +49,8 @@ def _add_part(part: Record, to: Conversation) -> None:
     elif kind == "tool-return" or (kind == "retry-prompt" and name):
         outcome = part.get("outcome") or "success"
         text = DENIED if outcome == "denied" else result_text(content)
-        to.result(call_id, text, kind == "retry-prompt" or outcome != "success", name)
+        call = to.result(call_id, text, kind == "retry-prompt" or outcome != "success", name)
+        if text == _OUTPUT_TAKEN and call.arguments is not None:
+            to.say(as_text(call.arguments))
     elif not kind.startswith(_HARMLESS):
         pass_over("a part", part | {"type": kind}, to)
