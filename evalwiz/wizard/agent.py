@@ -133,7 +133,7 @@ def _ask_verdict(interview: Interview) -> str:
     lines = output_lines(output, is_whole=True)
     if "seconds" in output:
         lines.append(labelled("Took", (f"{output['seconds']:.2f} s", "dim")))
-    lines += [labelled("", (note, "dim")) for note in interview.last_attempt.notes]
+    lines += [labelled("Model", (note, "dim")) for note in interview.last_attempt.notes]
     question = Select("Verdict", message, options, is_final=True, body=lambda width: lines)
     return str(interview.ask(question, prompt_lines(interview)))
 

@@ -47,6 +47,6 @@ def test_on_a_terminal_a_run_ends_in_a_few_plain_lines(ws):
     assert "Hook exit code ignored" in terminal.text
     assert terminal.text.splitlines()[-3:] == [
         "! No regressions; 1 case still fails.",
-        "  2 cases: 1 pass the checks (rubric not judged), 1 fail",
+        "  2 cases: 1 passes its checks (rubric not judged), 1 fail",
         "Next: evalwiz accept  to keep these results (1 new)",
     ]
