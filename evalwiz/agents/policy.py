@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.model.records import ToolCall
 from evalwiz.model.replay import Replay, described
-from evalwiz.model.tool import ANY_TOOL, Tool, matches
+from evalwiz.model.tool import Tool, covers
 
 MOST_CALLS = 50
 """A trial that asks for more is taken to be in a loop."""
@@ -61,9 +61,9 @@ class Policy:
             return Answer(
                 outcome if isinstance(outcome, str) else compact(outcome), "error" in entry
             )
-        if _covers(self._forbidden, name):
+        if covers(self._forbidden, name):
             return Stop(f"the relay held back {described(call)}, which the case forbids")
-        if _covers(self._live, name) or _is_handoff(call, tool):
+        if covers(self._live, name) or _is_handoff(call, tool):
             return Live()
         reason = f"{described(call)} has no recorded result"
         if nearest := self._replay.nearest(call):
@@ -75,11 +75,11 @@ class Policy:
         """LangChain names that tool after the answer's class, so only `live_tools` can allow it."""
         if is_final_answer(tool.name, tool):
             return True
-        return bool(_CLASS_NAME.fullmatch(tool.name)) and _covers(self._live, tool.name)
+        return bool(_CLASS_NAME.fullmatch(tool.name)) and covers(self._live, tool.name)
 
     def decide_hosted(self, name: str) -> Live | Stop:
         """For a tool that a request offers and the provider runs, which cannot be held later."""
-        if _covers(self._live, name):
+        if covers(self._live, name):
             return Live()
         return Stop(f"the provider would run {name} itself; to allow that, list it in live_tools")
 
@@ -98,7 +98,3 @@ def _is_handoff(call: ToolCall, tool: Tool | None) -> bool:
         return True
     takes_nothing = not tool.parameters.get("properties")
     return takes_nothing and bool(re.search(r"(?i)agent|assistant|supervisor", tool.description))
-
-
-def _covers(names: list[str], called: str) -> bool:
-    return any(name == ANY_TOOL or matches(name, called) for name in names)

@@ -28,7 +28,7 @@ from evalwiz.model.check import (
     once_passed,
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
-from evalwiz.model.tool import ANY_TOOL, bare_name, matches, spellings, usual_spelling
+from evalwiz.model.tool import ANY_TOOL, bare_name, covers, matches, spellings, usual_spelling
 
 if TYPE_CHECKING:
     from evalwiz.model.records import Output
@@ -123,7 +123,7 @@ def _capped_too_low(caps: dict[str, int], checks: Record, registry: Registry) ->
 
 def _also_required(names: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
     for required in registry.required_tools(checks):
-        if any(name == ANY_TOOL or matches(name, required) for name in names):
+        if covers(names, required):
             yield cannot_pass(f"{required} is both required and forbidden")
 
 

@@ -12,7 +12,7 @@ from evalwiz.base.masking import is_masked
 from evalwiz.base.masking.secret_names import MARK
 from evalwiz.base.text import excerpt, fold
 from evalwiz.model.check import json_or_text
-from evalwiz.model.tool import matches
+from evalwiz.model.tool import covers, matches
 
 if TYPE_CHECKING:
     from evalwiz.model.records import Output, ToolCall
@@ -74,7 +74,7 @@ def why_not_served(entries: list[Record], forbidden: list[str], output: Output) 
             served += 1
         elif replay.nearest(call):
             return f"no entry matches {described(call)}"
-    expected = [e for e in entries if not any(n == "*" or matches(n, e["name"]) for n in forbidden)]
+    expected = [e for e in entries if not covers(forbidden, e["name"])]
     return f"{expected[0]['name']} was not called" if expected and not served else ""
 
 

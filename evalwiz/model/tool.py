@@ -1,7 +1,7 @@
 """An agent's tool, and the rule for matching tool names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -78,3 +78,8 @@ class ToolIndex:
 
     def unknown(self, names: list[str]) -> list[str]:
         return [name for name in names if ANY_TOOL not in name and not self.get(name)]
+
+
+def covers(names: Iterable[str], called: str) -> bool:
+    """Whether any of these names, which may be `ANY_TOOL`, stands for the tool."""
+    return any(name == ANY_TOOL or matches(name, called) for name in names)

@@ -55,9 +55,10 @@ def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None
 
     screen = console(err=err)
     line, width = styled(*parts), max(screen.width - indent - hang, 10)
-    lines = line.wrap(screen, width, overflow="fold")
+    fits = line.cell_len <= width and line.plain.isprintable()
+    lines = [line] if fits else list(line.wrap(screen, width, overflow="fold"))
     if len(lines) > 1 and len(lines[0].plain.strip()) == 1:  # A mark stays with its long id.
-        lines = line.divide(range(width + hang, len(line), width))
+        lines = list(line.divide(range(width + hang, len(line), width)))
     for number, line in enumerate(lines):
         line.rstrip()
         screen.print(Text(" " * (indent + (hang if number else 0))) + line, soft_wrap=True)

@@ -23,6 +23,15 @@ PEER = [os.path.abspath(sys.argv[1]), str(Path(__file__).resolve().with_name("pe
 MITMDUMP = Path(__file__).resolve().parents[2] / ".venv-mitmproxy/bin/mitmdump"
 FRESH = suites.cases(1000, seed="new")
 NUMBERS = itertools.count()
+# A child's peak memory starts from its parent's, so a small process starts and times each command.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+with open("cost.txt", "w") as file:
+    print(time.perf_counter() - start, usage.ru_maxrss / 1024, file=file)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 def once(command, stdin=None, on_terminal=False):
@@ -33,22 +42,18 @@ def once(command, stdin=None, on_terminal=False):
     with tempfile.TemporaryFile("w+") as given:
         given.write(json.dumps(stdin()) if stdin else "")
         given.seek(0)
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=given, stdout=writing, stderr=writing
-        )
+        words = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+        process = subprocess.Popen(words, stdin=given, stdout=writing, stderr=writing)
         os.close(writing)
         said = b""
         with suppress(OSError):  # A terminal ends with EIO.
             while piece := os.read(reading, 1 << 20):
                 said = (said + piece)[-4000:]
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
     os.close(reading)
     # Exit code 1 is a finding, which takes the same work as none.
-    assert process.returncode in (0, 1), f"{command} failed: {said}"
+    assert process.wait() in (0, 1), f"{command} failed: {said}"
     assert b"Traceback" not in said, said
-    return seconds, usage.ru_maxrss / 1024
+    return tuple(map(float, Path("cost.txt").read_text().split()))
 
 
 def medians(runs, *jobs):

@@ -113,6 +113,13 @@ def test_no_fills_in_a_golden_case_whose_offered_checks_all_fail(example, person
     assert status(example, "golden.jsonl") == "fail"
 
 
+def test_a_bug_that_only_forbids_keeps_what_its_words_require(example, person):
+    person.says(Verdict="no", Should_have='States 14.20, and does not say "Recorded".')
+    example("add", PAID)
+    checks = example.records("golden.jsonl")[-1]["metadata"]["checks"]
+    assert checks == {"output_contains": ["14.20"], "output_not_contains": ["Recorded"]}
+
+
 def test_going_back_from_a_bug_gives_the_behaviour_case_without_another_run(example, person):
     person.says(Verdict=("no", "yes"), Should_have=Back)
     example("add", PAID)
