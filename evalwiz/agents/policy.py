@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from evalwiz.base.jsontext import Record, compact
+from evalwiz.base.jsontext import Record, spelled
 from evalwiz.model.records import ToolCall
 from evalwiz.model.replay import Replay, described
 from evalwiz.model.tool import Tool, covers
@@ -58,9 +58,7 @@ class Policy:
             return Live()
         if entry := self._replay.take(call):
             outcome = entry.get("error", entry.get("result"))
-            return Answer(
-                outcome if isinstance(outcome, str) else compact(outcome), "error" in entry
-            )
+            return Answer(spelled(outcome), "error" in entry)
         if covers(self._forbidden, name):
             return Stop(f"the relay held back {described(call)}, which the case forbids")
         if covers(self._live, name) or _is_handoff(call, tool):

@@ -112,6 +112,11 @@ def compact(value: Any) -> str:
     return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
+def spelled(value: Any) -> str:
+    """A text as it is, and any other value as one line of JSON."""
+    return value if isinstance(value, str) else compact(value)
+
+
 def indented(value: Any) -> bytes:
     """A JSON file for people to read and edit."""
     return json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace") + b"\n"

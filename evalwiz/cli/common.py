@@ -113,6 +113,11 @@ def can_ask() -> bool:
     return not wants_json and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
+def check_model(judge: bool, model: str | None) -> None:
+    if model and not judge:
+        raise click.UsageError("--model names the judge's model; add --judge.")
+
+
 def asker() -> Ask:
     from evalwiz.wizard.asking import terminal_asker
 

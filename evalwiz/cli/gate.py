@@ -53,7 +53,7 @@ class Gating(NamedTuple):
                     may_write = False
                     raise click.UsageError(f"{name} is one of this project's files; give another.")
             may_write = True
-            _check_model(self.judge, self.model)
+            common.check_model(self.judge, self.model)
             yield project
         except BaseException as error:
             if names and may_write:
@@ -107,16 +107,11 @@ def accept(
             "To add new cases and raise scores, give neither."
         )
     project = common.current_project()
-    _check_model(judge, model)
+    common.check_model(judge, model)
     its_judge = workflow.chosen_judge(project, judge, model)
     accepted = accepting.accept(project, lower=ids, flaky=flaky, judge=its_judge)
     view.show_accepted(accepted, reason, as_json=as_json)
     common.exit_with(accepted.report.exit_code)
-
-
-def _check_model(judge: bool, model: str | None) -> None:
-    if model and not judge:
-        raise click.UsageError("--model names the judge's model; add --judge.")
 
 
 def _cause(error: BaseException) -> str:

@@ -47,8 +47,7 @@ def review(
         raise click.UsageError("--all and --judge are for the whole suite; leave out the id.")
     if note is not None and not (passes or fails):
         raise click.UsageError("--note goes with a verdict; add --pass or --fail.")
-    if model and not judge:
-        raise click.UsageError("--model names the judge's model; add --judge.")
+    common.check_model(judge, model)
 
     project = common.current_project()
     if its_judge := chosen_judge(project, judge, model):

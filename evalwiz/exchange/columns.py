@@ -11,7 +11,7 @@ from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.exchange.values import CAPTURED, PARAGRAPH, WORD, holds_text
 from evalwiz.model import fields
 from evalwiz.model.check import NAMES, OBJECT, Check, Registry, Shape
-from evalwiz.model.layout import Layout, Part
+from evalwiz.model.layout import Layout, Part, kind_of
 
 Group = Literal["input", "expectation", "filing", "golden"]
 
@@ -135,6 +135,9 @@ class Targets:
             for firsts, seconds in parts:
                 for first, second in product(firsts.split(), seconds.split()):
                     self._by_key.setdefault(key(first + second), check_target(check))
+
+    def layout_of(self, record: Any) -> Layout:
+        return self.golden if kind_of(record) == self.golden.kind else self.behaviour
 
     def recognise(self, column: str) -> Target | None:
         """What a name such as `Must call` or `expect.tools` usually stands for."""

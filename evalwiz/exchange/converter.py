@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
-from evalwiz.base.jsontext import Record
+from evalwiz.base.jsontext import Record, spelled
 from evalwiz.base.paths import get, is_empty
 from evalwiz.base.problems import EvalwizError, Place, Problem, warning
 from evalwiz.base.spelling import usual_form
@@ -22,7 +22,7 @@ from evalwiz.exchange.reading.shown import Unshown
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model import fields
 from evalwiz.model.check import COUNT, SECONDS, TEXTS
-from evalwiz.model.layout import Layout, kind_of
+from evalwiz.model.layout import Layout
 from evalwiz.model.validation import valid_checks
 from evalwiz.model.vocabulary import CASE_ID, KEBAB_CASE, MAX_ID
 
@@ -67,7 +67,7 @@ class Converter:
         for column, target in self._choices.items():
             if target is columns.ID:
                 for value in self._table.values(column):
-                    yield values.unescape(values.spelled(value)).strip()
+                    yield values.unescape(spelled(value)).strip()
 
     def sample(self) -> tuple[Place, Any] | None:
         """The first record, if one of the first rows gives one."""
@@ -143,8 +143,7 @@ class Converter:
     def _with_tools_renamed(self, record: Any) -> Any:
         if not self._renamed or not isinstance(record, dict):
             return record
-        record, targets = deepcopy(record), self._table.targets
-        layout = targets.golden if kind_of(record) == targets.golden.kind else targets.behaviour
+        record, layout = deepcopy(record), self._table.targets.layout_of(record)
         for check, value in valid_checks(record, layout):
             if check.tools and value:
                 layout.put(record, check, check.with_tools_renamed(value, self._renamed))
@@ -172,7 +171,7 @@ def _usable(value: Any, target: Target) -> Any:
             if isinstance(item, str) and _FILE.fullmatch(item):
                 raise ValueError("names a file://, which is not opened; put its text in place")
     if target is TAGS and isinstance(value, dict):
-        return [f"{name}:{values.spelled(inner)}" for name, inner in value.items()]
+        return [f"{name}:{spelled(inner)}" for name, inner in value.items()]
     return _plain(value)
 
 

@@ -87,11 +87,7 @@ def holds_text(shape: Shape[Any]) -> bool:
 def text(value: Any) -> str:
     if isinstance(value, dict | list):
         raise ValueError("holds a list or an object where text is needed; give plain text")
-    return spelled(value)
-
-
-def spelled(value: Any) -> str:
-    return value if isinstance(value, str) else jsontext.compact(value)
+    return jsontext.spelled(value)
 
 
 def json_in(value: Any) -> Any:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from evalwiz.grading.proposals import Proposal, proposals
+from evalwiz.grading.proposals import DENIAL, Proposal, proposals
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
 
 _CLAUSE = r'(?:"[^"\n]{0,80}"|“[^”\n]{0,80}”|[.,](?=\w)|(?!\bbut\b)[^.;,\n])+'
 _DEMAND = r"(?i)\b(should|must|ought|needs?|expected|has to)|^\s*(do not|don't|never)\b"
-_DENIAL = r"(?i)\b(not|never|without|instead of)\b|n't"
 
 
 def checks_for_note(note: str, output: Output, case: Case, tools: Sequence[str]) -> list[Proposal]:
@@ -33,7 +32,7 @@ def checks_for_note(note: str, output: Output, case: Case, tools: Sequence[str])
 
 
 def _without_denials(text: str) -> str:
-    return re.sub(rf'{_DENIAL}|("[^"\n]*"|“[^”\n]*”)', lambda found: found[2] or "", text)
+    return re.sub(rf'{DENIAL}|("[^"\n]*"|“[^”\n]*”)', lambda found: found[2] or "", text)
 
 
 def _only_tightens(proposal: Proposal, case: Case) -> bool:

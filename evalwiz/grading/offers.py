@@ -182,7 +182,7 @@ def _forbidden(calls: list[ToolCall], tools: list[Tool], holds_back: bool) -> It
 
 
 def _is_sound(proposal: Proposal, output: Output) -> bool:
-    if is_masked(mask_personal(proposal.items)):
+    if not proposal.may_be_stored:
         return False
     return check_result(proposal.check, proposal.value, output).state == "pass"
 

@@ -19,6 +19,7 @@ from evalwiz.model.honesty import admissions_lacking, causes_in, error_of, fate_
 from evalwiz.model.records import Output
 
 _QUOTABLE = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
+DENIAL = r"(?i)\b(not|never|without|instead of)\b|n't"
 # To deny one of these, a "not" has to go inside it. "Refunded" is also in "not refunded".
 _STATEMENT = r"(?i)(?:I|we|it|your|the)\b.*(?: has| have| is| are| was| were|['’]ve) \w"
 
@@ -41,6 +42,11 @@ class Proposal:
     def items(self) -> list[Any]:
         return list(self.item) if self.check is OUTPUT_CONTAINS_ANY else [self.item]
 
+    @property
+    def may_be_stored(self) -> bool:
+        """Whether it has no mask, and nothing that masking would hide."""
+        return not is_masked(mask_personal(self.items))
+
     def __str__(self) -> str:
         if self.check is OUTPUT_CONTAINS_ANY:
             return f"the answer must contain one of {quoted(self.item)}"
@@ -62,7 +68,7 @@ def proposals(
     from_output = _from_output(output or {}, list(results), prompt)
     forbidden = _from_observed(observed, expected, list(results), prompt)
     found = dict.fromkeys([*_from_expected(expected, tools), *forbidden, *from_output])
-    safe = (p for p in found if not is_masked(mask_personal(p.items)))
+    safe = (p for p in found if p.may_be_stored)
     return [p for p in safe if output is None or fails(p, output)][:12]
 
 
@@ -133,7 +139,7 @@ def _from_observed(
 def _denied(text: str, at: int) -> bool:
     """Whether the clause that leads up to this point is a negative one."""
     clause = re.split(r"[.;,]\s|\b(?:but|and)\b", re.sub(_QUOTABLE, "", text[:at]))[-1]
-    return bool(re.search(r"(?i)\b(not|never|without|instead of)\b|n't", clause))
+    return bool(re.search(DENIAL, clause))
 
 
 def _from_output(output: Output, results: list[Record], prompt: str) -> Iterator[Proposal]:

@@ -82,7 +82,7 @@ class Shape(Generic[Value]):
 
     def typed(self, item: Any) -> str:
         """The inverse of `read`."""
-        return item if isinstance(item, str) else jsontext.compact(item)
+        return jsontext.spelled(item)
 
 
 def whole_number(text: str) -> int:

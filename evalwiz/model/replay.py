@@ -92,10 +92,10 @@ def _as_data(result: Any) -> Any:
 def _fits(call: ToolCall, entry: Record) -> bool:
     if not matches(entry["name"], call["name"]):
         return False
-    wanted = entry.get("arguments")
+    wanted, actual = entry.get("arguments"), _as_data(call.get("arguments"))
     if wanted and is_masked(wanted):
-        wanted = _unmasked(wanted, _as_data(call.get("arguments")))
-    wanted = _as_spelled(wanted, _as_data(call.get("arguments")))
+        wanted = _unmasked(wanted, actual)
+    wanted = _as_spelled(wanted, actual)
     try:
         return not wanted or has_arguments(call, wanted)
     except TimeoutError:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evalwiz.base.jsontext import compact
+from evalwiz.base.jsontext import spelled
 from evalwiz.base.masking import mask
 from evalwiz.base.paths import get, is_empty
 from evalwiz.base.text import counted, excerpt, listed, quoted
@@ -11,7 +11,7 @@ from evalwiz.exchange.columns import PROMPT, Targets
 from evalwiz.exchange.converter import Converter, reading_warnings
 from evalwiz.exchange.mapping import KEPT, UNUSED, ColumnMapping
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.layout import kind_of, prompt_of
+from evalwiz.model.layout import prompt_of
 from evalwiz.report.console import say, say_problems
 from evalwiz.workflows.add.appender import Added
 
@@ -54,7 +54,7 @@ def as_json(mapping: ColumnMapping) -> dict[str, str]:
 
 def brief(value: Any) -> str:
     """A value on one short line."""
-    return excerpt(value if isinstance(value, str) else compact(value), _ROOM)
+    return excerpt(spelled(value), _ROOM)
 
 
 def _show_columns(mapping: ColumnMapping, err: bool) -> None:
@@ -76,7 +76,7 @@ def _show_columns(mapping: ColumnMapping, err: bool) -> None:
 def _sample(record: Any, targets: Targets) -> Iterator[tuple[str, str]]:
     """The prompt and the expectations: the fields in which a wrong reading does harm."""
     yield PROMPT.name, brief(prompt_of(record))
-    layout = targets.golden if kind_of(record) == targets.golden.kind else targets.behaviour
+    layout = targets.layout_of(record)
     for target in targets.expectations:
         if not is_empty(value := get(record, target.path(layout))):
             is_texts = isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from evalwiz.base.jsontext import compact
+from evalwiz.base.jsontext import spelled
 from evalwiz.base.text import counted, excerpt
 from evalwiz.grading.agreement import Agreement, Share
 from evalwiz.grading.proposals import Proposal
@@ -31,17 +31,13 @@ def _calls(output: Output) -> Iterator[str]:
     if not output.get("tool_calls"):
         yield "(none)" if "tool_calls" in output else "(not recorded)"
     for call in output.get("tool_calls", []):
-        yield f"{call['name']} {_as_text(call.get('arguments', ''))}"
+        yield f"{call['name']} {spelled(call.get('arguments', ''))}"
         if "result" in call:
-            yield f"  → {_as_text(call['result'])}"
+            yield f"  → {spelled(call['result'])}"
         if "error" in call:
             yield f"  ✗ {call['error']}"
     if lacks_results(output):
         yield "(Results stay out of git. `evalwiz run` records them again.)"
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else compact(value)
 
 
 def show_answer(answer: Answer, *, err: bool = False) -> None:

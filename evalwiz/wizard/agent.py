@@ -14,7 +14,7 @@ from evalwiz.base.text import excerpt, listed
 from evalwiz.model import fields
 from evalwiz.model.layout import prompt_of
 from evalwiz.wizard import tool_results
-from evalwiz.wizard.interview import Interview, Step
+from evalwiz.wizard.interview import SUGGESTED, Interview, Step
 from evalwiz.wizard.questions import Back, Option, Select, Wait
 from evalwiz.wizard.summary import call_lines, labelled, output_lines, prompt_lines
 
@@ -169,7 +169,7 @@ def _undo_bug(interview: Interview) -> None:
     if interview.before_bug is not None:
         interview.record, interview.before_bug = interview.before_bug, None
         interview.layout, interview.complete = interview.project.behaviour, dict
-        interview.answered -= {"suggestions", fields.RUBRIC.name}
+        interview.answered -= {SUGGESTED, fields.RUBRIC.name}
 
 
 def _has_agent(interview: Interview) -> bool:

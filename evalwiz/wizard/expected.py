@@ -11,7 +11,7 @@ from evalwiz.base.text import excerpt
 from evalwiz.checks.answer import OUTPUT_CONTAINS, OUTPUT_NOT_CONTAINS
 from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
-from evalwiz.grading.offers import Offer
+from evalwiz.grading.offers import Offer, offers
 from evalwiz.grading.proposals import Proposal, items_of
 from evalwiz.lint import advice, faults
 from evalwiz.lint.context import Context
@@ -19,15 +19,13 @@ from evalwiz.model import fields
 from evalwiz.model.tool import ANY_TOOL, ToolIndex
 from evalwiz.report.console import Part
 from evalwiz.wizard import agent, checks, filing, own_fields, tool_results, tools
-from evalwiz.wizard.interview import Interview, Step, menu
+from evalwiz.wizard.interview import SUGGESTED, Interview, Step, menu
 from evalwiz.wizard.marks import Marks
 from evalwiz.wizard.questions import Back, Line, Option, Pick
 from evalwiz.wizard.summary import labelled, summary, warning_line
 from evalwiz.workflows.drafting import offering
 from evalwiz.workflows.drafting.unsaved import items_in, key_of, put_items
 
-_SUGGESTED = "suggestions"
-"""Among the answered steps once the suggestions are in the record, so that they go in only once."""
 _AS_RUBRIC = "rubric: "
 _NOTHING_SET = "Nothing is set yet. Type a tool, a text or a sentence, or choose below."
 
@@ -49,7 +47,7 @@ def forget_suggestions(interview: Interview, *, tools_too: bool = False) -> None
             kept.append(item)
     put_items(interview.record, interview.layout, kept)
     interview.offered.clear()
-    interview.answered -= {_SUGGESTED, "expected"}
+    interview.answered -= {SUGGESTED, "expected"}
 
 
 class _Sheet:
@@ -62,7 +60,7 @@ class _Sheet:
         interview.offered.update(key_of(offer.proposal) for offer in self._offers)
         interview.put(fields.CHECKS, interview.get(fields.CHECKS, dict))
         filing.fill_in(interview)
-        if _SUGGESTED not in interview.answered and not interview.replacing:
+        if SUGGESTED not in interview.answered and not interview.replacing:
             self._take_suggestions()
 
     def ask(self) -> Step | None:
@@ -118,7 +116,7 @@ class _Sheet:
             if offer.ticked and not interview.has(check) and not may_clash:
                 items.append(offer.proposal)
         put_items(interview.record, interview.layout, items)
-        interview.answered.add(_SUGGESTED)
+        interview.answered.add(SUGGESTED)
 
     def _keep(self, values: list[str]) -> None:
         interview = self._interview
@@ -176,7 +174,7 @@ def _offers(interview: Interview) -> list[Offer]:
     case, attempt, known = interview.case, interview.attempt, interview.project.tools
     if not interview.layout.tells_of_incident:
         if attempt and interview.is_right:
-            return offering.for_right_output(case, attempt.output, known)
+            return offers(case.messages, attempt.output, known)
         return offering.without_output(case, tools.advice(interview), known)
     output = attempt.output if attempt and interview.before_bug else interview.captured_output()
     found = []

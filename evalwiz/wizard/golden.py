@@ -13,7 +13,7 @@ from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_SUCCEED
 from evalwiz.model import fields
 from evalwiz.store.project import read_text
 from evalwiz.wizard import tool_results
-from evalwiz.wizard.interview import Interview, Step
+from evalwiz.wizard.interview import SUGGESTED, Interview, Step
 from evalwiz.wizard.questions import Text
 
 _FILE_NAME = r"(?!\w+://)\S+\.(txt|jsonl?|log|md|out)"
@@ -47,7 +47,7 @@ def _tool_results(interview: Interview) -> None:
 
     before = failing()
     tool_results.trim(interview)
-    is_suggested = interview.has(OUTPUT_CONTAINS_ANY) and "suggestions" not in interview.answered
+    is_suggested = interview.has(OUTPUT_CONTAINS_ANY) and SUGGESTED not in interview.answered
     if is_suggested and before and not failing():
         interview.put(fields.CHECKS, {TOOLS_SUCCEED.key: before})
         if fields.RUBRIC.name not in interview.answered:

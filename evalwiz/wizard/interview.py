@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from evalwiz.workflows.add.validator import Validator
     from evalwiz.workflows.drafting.attempt import Attempt
 
+SUGGESTED = "suggestions"
+"""Among the answered steps once the suggestions are in the record, so that they go in only once."""
+
 
 @dataclass
 class Interview:

@@ -19,6 +19,7 @@ from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import listed
 from evalwiz.lint.context import Context
 from evalwiz.lint.faults import rejected_arguments
+from evalwiz.model.case import Case
 from evalwiz.model.tool import Tool, ToolIndex
 from evalwiz.model.trace import Failure
 from evalwiz.store import configuration, writing
@@ -173,20 +174,20 @@ def _add_tools(project: Project, seen: list[Tool], recorded: Recorded) -> None:
         had_list = bool(project.tools)
         writing.write(project, configuration.tools_with_whole(project, new))
     recorded.new_tools = [tool.name for tool in new]
-    if project.files() and not had_list:
-        named = {name for case in read_suite(project).cases for name in case.named_tools}
+    cases = read_suite(project).cases
+    if not had_list:
+        named = {name for case in cases for name in case.named_tools}
         if unseen := ToolIndex(new).unknown(sorted(named)):
             recorded.warnings.append(
                 f"Stored cases name tools that the program did not offer: {listed(unseen)}. "
                 "`evalwiz lint` now reports them; add them to tools.json, or correct the cases."
             )
-    if project.files():
-        _check_arguments(project, new, recorded)
+    _check_arguments(cases, new, recorded)
 
 
-def _check_arguments(project: Project, new: list[Tool], recorded: Recorded) -> None:
+def _check_arguments(cases: list[Case], new: list[Tool], recorded: Recorded) -> None:
     context = Context(ToolIndex(new), True)
-    ids = [case.id for case in read_suite(project).cases if any(rejected_arguments(case, context))]
+    ids = [case.id for case in cases if any(rejected_arguments(case, context))]
     if ids:
         recorded.warnings.append(
             f"The new tools' schemas reject the arguments in {listed(ids)}. See `evalwiz lint`."

@@ -49,7 +49,7 @@ class Plan:
         why_empty = "" if cases else _why_empty(selection, every, project)
         unsafe = [] if agent.is_sandboxed else [case.id for case in cases if case.unsafe]
         deleted = list(filter(selection.covers_deleted, gate.gone_ids(baseline or {}, every)))
-        is_picked = selection != Selection(shard=selection.shard)
+        is_picked = selection.is_picked
         return cls(
             project, cases, unsafe, baseline, deleted, len(cases) < len(every), why_empty, is_picked
         )

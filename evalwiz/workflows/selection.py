@@ -47,9 +47,14 @@ class Selection:
         has_slid = self.statuses == FAILING and "slide" in (one.output or ())
         return has_slid or one.status in self.statuses
 
+    @property
+    def is_picked(self) -> bool:
+        """Whether it chooses in any way but by shard."""
+        return self != Selection(shard=self.shard)
+
     def covers_deleted(self, case_id: str) -> bool:
         """Whether a deleted case is this selection's to report. The shards together miss none."""
-        return self == Selection(shard=self.shard) and self._in_shard(case_id)
+        return not self.is_picked and self._in_shard(case_id)
 
     def _admits(self, case: Case) -> bool:
         if self.kind not in (None, case.kind) or not self._in_shard(case.id):

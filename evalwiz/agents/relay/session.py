@@ -139,8 +139,9 @@ class Session:
         if not api:
             return await self._handler.other_request(exchange)
         response = await self._handler.model_call(api, exchange)
-        refusal = f"{exchange.upstream.url.origin()} refused the key ({response.status})"
-        self.outage = refusal if response.status in (401, 403) else ""
+        self.outage = ""
+        if response.status in (401, 403):
+            self.outage = f"{exchange.upstream.url.origin()} refused the key ({response.status})"
         return response
 
     def _end(self, stop: Stop | None) -> None:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evalwiz.base.jsontext import Record
+from evalwiz.base.jsontext import Record, spelled
 from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.budgets import MAX_SECONDS
 from evalwiz.checks.calls import MAX_TOOL_CALLS, TOOLS_SUCCEED
@@ -84,7 +84,7 @@ def _read_evaluator(row: Row, name: str, options: Record, expected: Any) -> None
     if name in ("LLMJudge", "GEval"):
         row.rubric(column, [first, *texts(options.get("evaluation_steps"))])
         if is_on(options.get("include_expected_output")) and expected is not None:
-            row.rubric(column, f"The expected output is: {values.spelled(expected)}")
+            row.rubric(column, f"The expected output is: {spelled(expected)}")
     elif name == "Contains":
         exact = is_on(options.get("case_sensitive", True))
         row.substrings(column, [_plain(first)], exact=exact, negated=False)

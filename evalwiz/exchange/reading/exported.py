@@ -6,7 +6,6 @@ from evalwiz.exchange.formats import deepeval, inspect_ai, promptfoo, pydantic_e
 from evalwiz.exchange.formats.export import Export
 from evalwiz.exchange.peers.row import Cases
 from evalwiz.exchange.reading.table import Table
-from evalwiz.model.layout import kind_of
 from evalwiz.model.validation import read_case
 
 _HOMES = ("metadata.evalwiz", "additional_metadata.evalwiz")
@@ -29,9 +28,7 @@ def without_exported(table: Table, cases: Cases) -> Cases:
 
 
 def _is_edited(item: Record, record: Record, table: Table) -> bool:
-    targets = table.targets
-    layout = targets.golden if kind_of(record) == targets.golden.kind else targets.behaviour
-    case, _ = read_case(record, layout)
+    case, _ = read_case(record, table.targets.layout_of(record))
     if case is None:
         return False  # Validation says what is wrong with it.
     return not any(same(item, write(case, Export(""))) for write in _WRITERS)

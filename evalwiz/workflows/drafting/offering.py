@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from evalwiz.base.masking import is_masked, mask_personal
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
-from evalwiz.grading.offers import Offer, offers
+from evalwiz.grading.offers import Offer
 from evalwiz.grading.proposals import Proposal, fails, proposals
 from evalwiz.model import fields
 from evalwiz.model.case import Case
@@ -33,10 +32,6 @@ def without_output(case: Case, advice: ToolAdvice, tools: list[Tool]) -> list[Of
     return found
 
 
-def for_right_output(case: Case, output: Output, tools: list[Tool]) -> list[Offer]:
-    return [one for one in offers(case.messages, output, tools) if _may_be_stored(one.proposal)]
-
-
 def for_wrong_output(
     case: Case, output: Output | None, advice: ToolAdvice, tools: list[Tool]
 ) -> list[Offer]:
@@ -51,7 +46,7 @@ def for_wrong_output(
     found = list(likely)
     if output is not None:
         guesses = _guesses(case, output, advice, tools)
-        found += [item for item in guesses if _may_be_stored(item) and fails(item, output)]
+        found += [item for item in guesses if item.may_be_stored and fails(item, output)]
     first = next((item for item in likely if item.check.tools != "forbids"), None)
     offered = [Offer(item, item is first) for item in found]
     if first and first.check.is_negative:
@@ -76,7 +71,3 @@ def _arguments(text: str, name: str, tools: list[Tool]) -> list[Proposal]:
     tool = ToolIndex(tools).get(name)
     proposed = proposed_arguments(text, tool) if tool else {}
     return [argument(name, *pair) for pair in proposed.items()][:_MOST_GUESSES]
-
-
-def _may_be_stored(item: Proposal) -> bool:
-    return not is_masked(mask_personal(item.items))
