@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python3.15
 BIN := .venv/bin
 
 .PHONY: run test check schemas bench

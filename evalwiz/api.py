@@ -6,28 +6,33 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base import jsontext
 from evalwiz.base.collector import collector_paused
 from evalwiz.base.problems import NOWHERE, EvalwizError, Problem
 from evalwiz.grading.grade import Graded, grade
 from evalwiz.model.case import Case
+from evalwiz.model.settings import JOBS, TIMEOUT
 from evalwiz.model.validation import read_output
 from evalwiz.store.project import Project
 from evalwiz.store.reviews import read_reviews
 from evalwiz.store.suite import required_cases
-from evalwiz.workflows import accept, edit, gate, init, run, run_setup, stats, suggest, trial
+from evalwiz.workflows import accept, edit, gate, init, run, run_setup, stats, suggest
 from evalwiz.workflows.add.appender import Added, add
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.gate import GateReport
 from evalwiz.workflows.selection import Selection
-
-if TYPE_CHECKING:
-    from evalwiz.exchange.formats.export import Export
-    from evalwiz.workflows.capture.flow import Captured
-    from evalwiz.workflows.lint import Linted
-    from evalwiz.workflows.record import Recorded
+lazy from evalwiz.exchange.formats.export import Export
+lazy from evalwiz.workflows import record as recording
+lazy from evalwiz.workflows import review
+lazy from evalwiz.workflows.capture import flow
+lazy from evalwiz.workflows.capture.flow import Captured
+lazy from evalwiz.workflows.exporting import export
+lazy from evalwiz.workflows.importing import import_file
+lazy from evalwiz.workflows.lint import Linted, lint
+lazy from evalwiz.workflows.record import Recorded
+lazy from evalwiz.workflows.skill import write_skill
 
 File = str | os.PathLike[str]
 Directory = File | None
@@ -88,8 +93,8 @@ def run_agent(
     agent: str | None = None,
     relay: bool | None = None,
     ids: Sequence[str] = (),
-    jobs: int = run_setup.JOBS,
-    timeout: float = trial.TIMEOUT,
+    jobs: int = JOBS,
+    timeout: float = TIMEOUT,
     repeat: int = 1,
     include_unsafe: bool = False,
     strict: bool = False,
@@ -118,10 +123,8 @@ def accept_baseline(
     return accept.accept(project, lower=lower, flaky=flaky, judge=gate.chosen_judge(project, judge))
 
 
-def record(command: Sequence[str], directory: Directory = None) -> "Recorded":
+def record(command: Sequence[str], directory: Directory = None) -> Recorded:
     """Run a program, given as its words, and keep its conversations as `evalwiz record` does."""
-    from evalwiz.workflows import record as recording  # The trace readers are slow to load.
-
     return recording.record(Project.find(directory), command)
 
 
@@ -134,13 +137,11 @@ def capture_trace(
     anyway: bool = False,
     as_case: bool = False,
     keep_results: bool = False,
-) -> "Captured":
+) -> Captured:
     """Queue the failures in a file or a folder or, with labels, make one of them a case.
 
     The case gets the trace's tool results only from the labels, or with `keep_results`.
     """
-    from evalwiz.workflows.capture import flow  # The trace readers are slow to load.
-
     project, choice = Project.find(directory), flow.Choice(pick, anyway, as_case)
     found = flow.read(project, os.fspath(source), choice)
     given = [] if labels is None else [(NOWHERE, _as_json(labels))]
@@ -167,10 +168,8 @@ def remove_case(case_id: str, directory: Directory = None) -> list[Path]:
 
 
 @collector_paused()
-def lint_suite(directory: Directory = None, *, fix: bool = False) -> "Linted":
+def lint_suite(directory: Directory = None, *, fix: bool = False) -> Linted:
     """Every problem in the suite, after the repairs if `fix` is given."""
-    from evalwiz.workflows.lint import lint  # It needs rapidfuzz.
-
     return lint(Project.find(directory), fix=fix)
 
 
@@ -200,16 +199,12 @@ def import_cases(
     file: File, directory: Directory = None, *, columns: Mapping[str, str] | None = None
 ) -> Added:
     """Add a file's cases, as `evalwiz import --yes` does. `columns` is its `--map`."""
-    from evalwiz.workflows.importing import import_file
-
     return _in_baseline(import_file(Project.find(directory), Path(file), columns or {}, Options()))
 
 
 @collector_paused()
-def export_cases(to: str, directory: Directory = None, *, output: File | None = None) -> "Export":
+def export_cases(to: str, directory: Directory = None, *, output: File | None = None) -> Export:
     """All the cases in the format `to`. They are written only if `output` is given."""
-    from evalwiz.workflows.exporting import export
-
     return export(Project.find(directory), to, os.fspath(output) if output else None)
 
 
@@ -217,8 +212,6 @@ def review_answer(
     case_id: str, verdict: str, directory: Directory = None, *, note: str = ""
 ) -> Mapping[str, Any]:
     """Save a person's verdict, "pass" or "fail", on a case's present answer, and give its line."""
-    from evalwiz.workflows import review
-
     if verdict not in ("pass", "fail"):
         raise EvalwizError(f'A verdict is "pass" or "fail", not {verdict!r}.')
     project = Project.find(directory)
@@ -228,6 +221,4 @@ def review_answer(
 
 def init_skill(directory: Directory = None) -> list[Path]:
     """Write the skill for coding agents, and give the files written. An edited one is kept."""
-    from evalwiz.workflows.skill import write_skill
-
     return write_skill(Project.find(directory)).written

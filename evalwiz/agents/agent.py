@@ -1,17 +1,13 @@
 """What evalwiz asks of an agent."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from evalwiz.base.jsontext import Record
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 
 class Stopped(Exception):

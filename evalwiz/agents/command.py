@@ -23,7 +23,7 @@ class CommandAgent:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, project: Project, command: str | None, timeout: float) -> "CommandAgent":
+    def of(cls, project: Project, command: str | None, timeout: float) -> CommandAgent:
         """A given command runs here; the setting's runs in the folder that holds evals/."""
         line = command or project.settings.agent
         if not line.strip():

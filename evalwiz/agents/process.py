@@ -13,6 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event
 
+lazy import psutil
+
 from evalwiz.agents.agent import Stopped
 from evalwiz.base.environment import as_given
 from evalwiz.base.jsontext import MAX_RECORD_BYTES, Record, compact
@@ -44,9 +46,7 @@ class Command:
     timeout: float
 
     @classmethod
-    def of(
-        cls, line: str, project: Project, timeout: float, folder: Path | None = None
-    ) -> "Command":
+    def of(cls, line: str, project: Project, timeout: float, folder: Path | None = None) -> Command:
         """By default it runs in the folder that holds evals/."""
         try:
             words = [word.replace("{evals}", str(project.root)) for word in shlex.split(line)]
@@ -145,8 +145,6 @@ def _exit_failure(code: int) -> str | None:
 
 def _end_tree(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:  # Descendants in sessions of their own are found through it.
-        import psutil
-
         with suppress(psutil.Error):
             for descendant in psutil.Process(process.pid).children(recursive=True):
                 with suppress(psutil.Error):

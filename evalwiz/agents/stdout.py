@@ -20,6 +20,7 @@ from evalwiz.model.output_keys import (
 )
 from evalwiz.model.records import Output
 from evalwiz.model.validation import read_output
+lazy from evalwiz.traces.read import read_text
 
 _HAS_ERROR, _HAS_TEXT, _HAS_CALLS = 1, 2, 3
 _MOST_REREAD = 2_000_000_000
@@ -64,8 +65,6 @@ def read_stdout(stdout: str) -> Output:
 def _as_trace(stdout: str) -> Output | None:
     if "{" not in stdout:
         return None
-    from evalwiz.traces.read import read_text
-
     try:
         reading = read_text(stdout, "stdout")
     except EvalwizError:

@@ -82,7 +82,7 @@ def split_values(text: str, *, commas: bool = False) -> Iterator[tuple[int, str]
         start = found.start()
         try:
             end = decoder.raw_decode(text, start)[1]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             next_object = text.find("\n{", start)
             end = len(text) if text[start] == "[" or next_object < 0 else next_object
         yield line, text[start:end]
@@ -162,5 +162,5 @@ def same(left: Any, right: Any) -> bool:
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same(v, right[k]) for k, v in left.items())
     if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
+        return len(left) == len(right) and all(map(same, left, right, strict=True))
     return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)

@@ -10,9 +10,10 @@ from typing import Any
 from evalwiz.base.jsontext import Record, compact, same
 from evalwiz.base.masking import is_masked
 from evalwiz.base.spelling import nearest
+lazy from evalwiz.base import patterns
 
 MATCHERS = ("$regex", "$in", "$contains", "$near", "$within", "$exists")
-_ABSENT = object()
+_ABSENT = sentinel("_ABSENT")
 
 
 def fits(actual: Any, wanted: Any, *, whole: bool = False) -> bool:
@@ -81,8 +82,6 @@ def _contains(actual: Any, part: Any) -> bool:
 
 
 def _has_pattern(actual: Any, pattern: str) -> bool:
-    from evalwiz.base import patterns
-
     text = compact(actual) if is_number(actual) else actual
     # A mask says nothing of the text that it hides.
     return isinstance(text, str) and not is_masked(text) and bool(patterns.search(pattern, text))
@@ -111,8 +110,6 @@ def _own_faults(matcher: Record) -> Iterator[str]:
 
 
 def pattern_faults(pattern: Any) -> Iterator[str]:
-    from evalwiz.base import patterns
-
     if not isinstance(pattern, str) or not pattern:
         yield "$regex must be a pattern, in quotes"
         return

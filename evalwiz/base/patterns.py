@@ -45,7 +45,7 @@ def search(pattern: str, text: str) -> regex.Match[str] | None:
         # To the library, a negative timeout is none at all.
         if allowance.seconds > 0:
             return compiled.search(text, timeout=allowance.seconds)
-    except (TimeoutError, MemoryError):
+    except TimeoutError, MemoryError:
         pass
     finally:
         allowance.seconds -= time.thread_time() - started

@@ -32,7 +32,7 @@ class Problem:
     place: Place = NOWHERE
     id: str | None = None
 
-    def at(self, place: Place, case_id: object = None) -> "Problem":
+    def at(self, place: Place, case_id: object = None) -> Problem:
         return replace(self, place=place, id=case_id if isinstance(case_id, str) else None)
 
     @property

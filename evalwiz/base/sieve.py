@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from functools import cache
 
+lazy from pydantic_core import SchemaValidator, core_schema
+
 
 def is_found(pattern: str, text: str) -> bool:
     if "pydantic_core" not in sys.modules:  # Loading it would delay the interview's first question.
@@ -18,6 +20,4 @@ def is_found(pattern: str, text: str) -> bool:
 
 @cache
 def _finder(pattern: str) -> Callable[[bytes], bool]:
-    from pydantic_core import SchemaValidator, core_schema
-
     return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 
+lazy from rapidfuzz.distance import OSA
+lazy from rapidfuzz.process import extractOne
+
 
 def name_words(name: str) -> list[str]:
     """A name's words in lower case: `mustNot_runSQLQuery` has must, not, run, sql and query."""
@@ -19,9 +22,6 @@ def usual_form(word: object, known: Collection[str]) -> object:
 
 def nearest(word: str, known: Iterable[str], *, edits: int | None = None) -> str | None:
     """The known word that takes the fewest edits to reach, and no more than `edits`."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extractOne
-
     found = extractOne(
         word, list(known), scorer=OSA.distance, processor=str.casefold, score_cutoff=edits
     )

@@ -1,9 +1,7 @@
 """Checks on what an agent answered."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.jsontext import Record, compact, parse, same
 from evalwiz.base.phrases import Phrases
@@ -21,9 +19,8 @@ from evalwiz.model.check import (
     cannot_pass,
     failing,
 )
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.base import user_schema
+lazy from evalwiz.model.records import Output
 
 NO_TEXT = Result("error", 'the output does not hold the answer; record "text", even if empty')
 _UNWRAPPED = (
@@ -60,8 +57,6 @@ def _lacks(texts: list[str], output: Output) -> Result:
 
 
 def _fits_schema(schema: Record, output: Output) -> Result:
-    from evalwiz.base import user_schema
-
     text = bare(output.get("text", "")).strip()
     try:
         user_schema.require_checkable(schema)
@@ -124,8 +119,6 @@ def _all_forbidden(texts: list[str], checks: Record, registry: Registry) -> Iter
 
 
 def _schema_faults(schema: Record, checks: Record, registry: Registry) -> Iterator[Problem]:
-    from evalwiz.base import user_schema
-
     try:
         user_schema.check(schema)
     except user_schema.BrokenSchema as error:

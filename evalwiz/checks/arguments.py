@@ -1,9 +1,6 @@
 """The check on the arguments of an agent's calls."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from evalwiz.base import matching
 from evalwiz.base.jsontext import Record, compact
@@ -21,9 +18,7 @@ from evalwiz.model.check import (
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
 from evalwiz.model.replay import has_arguments
 from evalwiz.model.tool import matches
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output, ToolCall
+lazy from evalwiz.model.records import Output, ToolCall
 
 
 def _called_with(wanted: list[Record], output: Output) -> Result:

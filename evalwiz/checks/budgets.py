@@ -1,9 +1,5 @@
 """Checks on what a run cost."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from evalwiz.model.check import (
     COUNT,
     PASS,
@@ -13,9 +9,7 @@ from evalwiz.model.check import (
     failing,
     once_failed,
 )
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 
 def _within_tokens(most: int, output: Output) -> Result:

@@ -1,12 +1,9 @@
 """Checks on which tools an agent called."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.problems import Problem
@@ -29,9 +26,7 @@ from evalwiz.model.check import (
 )
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
 from evalwiz.model.tool import ANY_TOOL, bare_name, covers, matches, spellings, usual_spelling
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 _NOT_CALLED = "did not call"
 _MAY_FLAG_FAILURE = re.compile(r"(?i)err|fail|exc|stat|succe|exit|code")

@@ -1,9 +1,7 @@
 """The check on the numbers that an answer states."""
 
-from __future__ import annotations
-
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base import matching
 from evalwiz.base.numbers import stated_numbers
@@ -17,9 +15,7 @@ from evalwiz.model.check import (
     Result,
     failing,
 )
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 
 def _states(wanted: list[Any], output: Output) -> Result:

@@ -1,8 +1,6 @@
 """A team's own checks, which commands in the settings grade while `run` has the final state."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.checks.signals import CI_SIGNALS
 from evalwiz.model.check import (
@@ -10,9 +8,7 @@ from evalwiz.model.check import (
     Check,
     Result,
 )
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 
 def own_check(key: str) -> Check[Any]:

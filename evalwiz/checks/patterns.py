@@ -1,9 +1,6 @@
 """Checks on an answer by regular expressions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from evalwiz.base import matching
 from evalwiz.base.jsontext import Record
@@ -21,9 +18,8 @@ from evalwiz.model.check import (
     cannot_pass,
     failing,
 )
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.base import patterns
+lazy from evalwiz.model.records import Output
 
 
 def _matches(wanted: list[str], output: Output) -> Result:
@@ -43,8 +39,6 @@ def _does_not_match(banned: list[str], output: Output) -> Result:
 
 def _found(wanted: list[str], answer: str) -> dict[str, str]:
     """The text that each pattern finds, in the answer as it reads or as it was written."""
-    from evalwiz.base import patterns
-
     read = readable(answer).strip()
     forms = dict.fromkeys([without_emphasis(read), read, bare(answer).strip()])
     found: dict[str, str] = {}

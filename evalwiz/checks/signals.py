@@ -1,9 +1,5 @@
 """The check on the named facts that an output reports."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from evalwiz.base.text import listed
 from evalwiz.model.check import (
     NAMES,
@@ -12,9 +8,7 @@ from evalwiz.model.check import (
     Result,
     failing,
 )
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 
 def _are_true(names: list[str], output: Output) -> Result:

@@ -10,7 +10,9 @@ from evalwiz.cli import common
 from evalwiz.model import fields
 from evalwiz.model.check import NAMES, Check
 from evalwiz.model.layout import Layout, Part, kind_of
-from evalwiz.workflows.add.options import Options
+lazy from evalwiz.wizard.session import interviews
+lazy from evalwiz.workflows.add import appender
+lazy from evalwiz.workflows.add.options import Options
 
 _FIELD_FLAGS = {
     "--rubric": (fields.RUBRIC, "TEXT", "What makes a correct response."),
@@ -90,13 +92,9 @@ def add(
 
     # Each way in imports only its own half, so that the first question comes at once.
     if not yes and common.can_ask():
-        from evalwiz.wizard.session import interviews
-
         start = _with_flags(start, layout, flags)
         results = interviews(project, common.asker(), layout, start, options)
         common.exit_with(common.finish_interviews(results))
-
-    from evalwiz.workflows.add import appender
 
     records = []
     for place, record in _given(start, layout, by_flags=yes or (as_json and prompt is not None)):

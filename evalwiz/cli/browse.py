@@ -1,9 +1,9 @@
 """`evalwiz show` and `stats`."""
 
 from evalwiz.cli import common
-from evalwiz.report import suite as view
-from evalwiz.workflows import selection
-from evalwiz.workflows.stats import stats as suite_stats
+lazy from evalwiz.report import suite as view
+lazy from evalwiz.workflows import selection
+lazy from evalwiz.workflows.stats import stats as suite_stats
 
 
 @common.command("evalwiz show checking-balance")

@@ -6,10 +6,11 @@ from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import excerpt
 from evalwiz.cli import common
 from evalwiz.model.layout import prompt_of
-from evalwiz.report import suite as view
-from evalwiz.report.console import say_problems
-from evalwiz.workflows import edit as workflow
-from evalwiz.workflows.add.options import Options
+lazy from evalwiz.report import suite as view
+lazy from evalwiz.report.console import say_problems
+lazy from evalwiz.wizard.session import edit_by
+lazy from evalwiz.workflows import edit as workflow
+lazy from evalwiz.workflows.add.options import Options
 
 
 @common.command("evalwiz edit checking-balance", "evalwiz edit checking-balance < new.json")
@@ -24,8 +25,6 @@ def edit(part: str, allow_secrets: bool, as_json: bool) -> None:
     project, options = common.current_project(), Options(allow_secrets=allow_secrets)
     old = workflow.locate(project, part)
     if common.can_ask():
-        from evalwiz.wizard.session import edit_by
-
         validated = edit_by(project, common.asker(), old, options)
     elif len(piped := common.piped_records()) == 1:
         [(place, record)] = piped

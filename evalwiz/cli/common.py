@@ -1,11 +1,9 @@
 """Options and steps that several commands share."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import click
 
@@ -14,15 +12,15 @@ from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.cli.main import directory_option as directory_option
 from evalwiz.cli.main import example as example
 from evalwiz.cli.main import remember
-from evalwiz.store.project import Project
-from evalwiz.store.stored import read_stored
-from evalwiz.workflows.overview import labels_by_id
+lazy from evalwiz.report import added
+lazy from evalwiz.store.project import Project
+lazy from evalwiz.store.stored import read_stored
+lazy from evalwiz.wizard import asking
+lazy from evalwiz.wizard.questions import Ask
+lazy from evalwiz.workflows.add.appender import Added
+lazy from evalwiz.workflows.overview import labels_by_id
 
-if TYPE_CHECKING:
-    from evalwiz.wizard.questions import Ask
-    from evalwiz.workflows.add.appender import Added
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+type Decorator = Callable[[Any], Any]
 
 json_option = click.option(
     "--json",
@@ -37,7 +35,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Check and show, b
 to_option = click.option("--to", metavar="FILE", help="Which case file to add to.")
 
 
-def repeatable(flag: str, name: str, about: str, **details: Any) -> Callable[[Command], Command]:
+def repeatable(flag: str, name: str, about: str, **details: Any) -> Decorator:
     details.setdefault("metavar", "NAME")
     return click.option(flag, name, multiple=True, help=about, **details)
 
@@ -46,10 +44,10 @@ tag_filter = repeatable("--tag", "tags", "Only cases with this tag.")
 category_filter = repeatable("--category", "categories", "Only this category or failure mode.")
 
 
-def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def options(*decorators: Decorator) -> Decorator:
     """Several options as one decorator."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Any) -> Any:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
@@ -92,9 +90,7 @@ def _picked_if_absent(
     labels = labels_by_id(current_project(context)) if can_ask() else {}
     if not labels:
         raise click.MissingParameter(ctx=context, param=parameter)
-    from evalwiz.wizard.asking import pick_case
-
-    if (case_id := pick_case(asker(), labels)) is None:
+    if (case_id := asking.pick_case(asker(), labels)) is None:
         raise click.Abort
     return case_id
 
@@ -117,14 +113,10 @@ def check_model(judge: bool, model: str | None) -> None:
 
 
 def asker() -> Ask:
-    from evalwiz.wizard.asking import terminal_asker
-
-    return terminal_asker()
+    return asking.terminal_asker()
 
 
 def confirm(name: str, message: str, *, yes: str, no: str) -> bool:
-    from evalwiz.wizard import asking
-
     return asking.confirm(asker(), name, message, yes=yes, no=no)
 
 
@@ -144,8 +136,6 @@ def piped_records() -> list[tuple[Place, Any]]:
 
 def finish_adding(result: Added, *, as_json: bool, previewed: bool = False, **more: Any) -> int:
     """Report what was added, with `more` keys if as JSON, and give the exit code."""
-    from evalwiz.report import added  # It needs pydantic.
-
     if as_json:
         added.show_json(result, more)
     else:

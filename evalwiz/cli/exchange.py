@@ -5,14 +5,15 @@ import click
 from evalwiz.base.problems import EvalwizError, Problem, warning
 from evalwiz.base.text import counted, listed
 from evalwiz.cli import common
-from evalwiz.exchange.columns import EVERYDAY
-from evalwiz.exchange.converter import reading_warnings
-from evalwiz.exchange.mapping import mapping_problems, propose_mapping
-from evalwiz.report import mapping as view
-from evalwiz.report.console import say, say_problems
-from evalwiz.store.project import short_path
-from evalwiz.workflows import exporting, importing
-from evalwiz.workflows.add.options import Options
+lazy from evalwiz.exchange.columns import EVERYDAY
+lazy from evalwiz.exchange.converter import reading_warnings
+lazy from evalwiz.exchange.mapping import mapping_problems, propose_mapping
+lazy from evalwiz.report import mapping as view
+lazy from evalwiz.report.console import say, say_problems
+lazy from evalwiz.store.project import short_path
+lazy from evalwiz.wizard.mapping import ImportInterview
+lazy from evalwiz.workflows import exporting, importing
+lazy from evalwiz.workflows.add.options import Options
 
 _EVERYDAY = ", ".join(target.name for target in EVERYDAY)
 
@@ -57,10 +58,7 @@ def import_cases(
     mapping = propose_mapping(table, chosen)
     problems = mapping_problems(table, mapping)
     if common.can_ask() and not yes and (problems or not dry_run):
-        from evalwiz.wizard.asking import terminal_asker
-        from evalwiz.wizard.mapping import ImportInterview
-
-        interview = ImportInterview(terminal_asker(), project, file, table, chosen, options)
+        interview = ImportInterview(common.asker(), project, file, table, chosen, options)
         mapping, result = interview.run()
         table = interview.table
     else:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import click
 
 from evalwiz.cli import common
-from evalwiz.report import ci
-from evalwiz.report import gate as view
-from evalwiz.report.failure import explained
-from evalwiz.store.project import Project
-from evalwiz.workflows import accept as accepting
-from evalwiz.workflows import gate as workflow
+lazy from evalwiz.report import ci
+lazy from evalwiz.report import gate as view
+lazy from evalwiz.report.failure import explained
+lazy from evalwiz.store.project import Project
+lazy from evalwiz.workflows import accept as accepting
+lazy from evalwiz.workflows import gate as workflow
 
 _REPORT_FILE = click.Path(dir_okay=False)
 

@@ -9,10 +9,11 @@ from evalwiz.base.problems import warning
 from evalwiz.base.text import listed
 from evalwiz.cli import common
 from evalwiz.model.validation import json_schema
-from evalwiz.report.console import say, say_problems
-from evalwiz.store.project import Project, short_path
-from evalwiz.workflows import init as workflow
-from evalwiz.workflows.skill import write_skill
+lazy from evalwiz.cli.init_agent import set_up_agent
+lazy from evalwiz.report.console import say, say_problems
+lazy from evalwiz.store.project import Project, short_path
+lazy from evalwiz.workflows import init as workflow
+lazy from evalwiz.workflows.skill import write_skill
 
 
 @common.command(
@@ -47,8 +48,6 @@ def init(agent: str | None, tools: Path | None, example: bool, skill: bool) -> N
     if agent:
         if tools:
             workflow.folder(project, tools)
-        from evalwiz.cli.init_agent import set_up_agent  # It needs aiohttp.
-
         set_up_agent(Project(project.root), agent)
         return
     done = workflow.example(project) if example else workflow.folder(project, tools)

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
-from evalwiz.agents.prompt_argument import PROMPT
-from evalwiz.agents.relayed import BYPASS_REMEDY, HARMLESS_PROMPT
 from evalwiz.base.masking import mask_personal
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.cli import common
-from evalwiz.report.console import say
-from evalwiz.store.project import SETTINGS, Project, short_path
-from evalwiz.wizard.questions import Back, Option, Pick
-from evalwiz.workflows import init_agent
+lazy from evalwiz.agents.prompt_argument import PROMPT
+lazy from evalwiz.agents.relayed import BYPASS_REMEDY, HARMLESS_PROMPT
+lazy from evalwiz.report.console import say
+lazy from evalwiz.store.project import SETTINGS, Project, short_path
+lazy from evalwiz.wizard.questions import Back, Option, Pick
+lazy from evalwiz.workflows import init_agent
 
 
 def set_up_agent(project: Project, command: str) -> None:

@@ -4,8 +4,8 @@ import click
 
 from evalwiz.base.problems import errors
 from evalwiz.cli import common
-from evalwiz.report import suite as view
-from evalwiz.workflows import lint as workflow
+lazy from evalwiz.report import suite as view
+lazy from evalwiz.workflows import lint as workflow
 
 
 @common.command("evalwiz lint --fix")

@@ -7,9 +7,9 @@ import click
 from evalwiz.cli import common
 from evalwiz.model.layout import Kind
 from evalwiz.model.vocabulary import STATUSES
-from evalwiz.report import listing as view
-from evalwiz.report.console import say_problems
-from evalwiz.workflows import selection
+lazy from evalwiz.report import listing as view
+lazy from evalwiz.report.console import say_problems
+lazy from evalwiz.workflows import selection
 
 _KINDS = click.Choice(get_args(Kind), case_sensitive=False)
 _STATUSES = click.Choice(STATUSES, case_sensitive=False)

@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 import click
 
 from evalwiz.base.environment import turn_off_pydantic_plugins
+lazy from evalwiz.cli.menu import menu
+lazy from evalwiz.report.failure import show_failure, usage_message
 
 _COMMANDS = [
     ("add", "add:add", "Add a case: by interview, by flags, or as JSON on stdin."),
@@ -80,21 +82,17 @@ class _Evalwiz(click.Group):
         except click.exceptions.Exit:
             raise
         except click.UsageError as error:
-            from evalwiz.report.failure import usage_message
-
             message = usage_message(error.format_message(), as_json="as_json" in ctx.meta)
             raise click.UsageError(message, error.ctx) from None
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(141)
-        except (KeyboardInterrupt, EOFError, click.Abort):
+        except KeyboardInterrupt, EOFError, click.Abort:
             click.echo("Cancelled.", err=True)
             ctx.exit(130)
         except Exception as error:
             if os.environ.get("EVALWIZ_DEBUG"):
                 raise
-            from evalwiz.report.failure import show_failure
-
             show_failure(error, ctx.meta.get("failure_json", {}) if "as_json" in ctx.meta else None)
             ctx.exit(2)
 
@@ -137,8 +135,6 @@ def cli(context: click.Context) -> None:
     With no command, it opens a short menu.
     """
     if context.invoked_subcommand is None:
-        from evalwiz.cli.menu import menu
-
         menu(context)
 
 

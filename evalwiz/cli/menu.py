@@ -7,10 +7,10 @@ import click
 
 from evalwiz.base.text import counted
 from evalwiz.cli import common
-from evalwiz.report.console import say
-from evalwiz.store.project import short_path
-from evalwiz.wizard.questions import Back, Option, Select, Text
-from evalwiz.workflows.overview import Overview, overview
+lazy from evalwiz.report.console import say
+lazy from evalwiz.store.project import short_path
+lazy from evalwiz.wizard.questions import Back, Option, Select, Text
+lazy from evalwiz.workflows.overview import Overview, overview
 
 _SET_UP = "init --agent"
 _AGENT = Text(

@@ -5,8 +5,8 @@ import gc
 import click
 
 from evalwiz.cli import common
-from evalwiz.report import record as view
-from evalwiz.workflows import record as workflow
+lazy from evalwiz.report import record as view
+lazy from evalwiz.workflows import record as workflow
 
 
 @common.command(

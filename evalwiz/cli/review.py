@@ -3,11 +3,12 @@
 import click
 
 from evalwiz.cli import common
-from evalwiz.report import review as view
-from evalwiz.store.project import Project
-from evalwiz.store.suite import no_cases
-from evalwiz.workflows import review as workflow
-from evalwiz.workflows.gate import chosen_judge
+lazy from evalwiz.report import review as view
+lazy from evalwiz.store.project import Project
+lazy from evalwiz.store.suite import no_cases
+lazy from evalwiz.wizard.review import Sitting
+lazy from evalwiz.workflows import review as workflow
+lazy from evalwiz.workflows.gate import chosen_judge
 
 
 @common.command(
@@ -82,8 +83,6 @@ def _review_waiting(project: Project, every: bool, as_json: bool) -> None:
 
 
 def _step_through(project: Project, answers: list[workflow.Answer]) -> None:
-    from evalwiz.wizard.review import Sitting  # It needs prompt_toolkit.
-
     sitting = Sitting(project, common.asker(), answers)
     try:
         sitting.run()

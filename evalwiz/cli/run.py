@@ -9,13 +9,13 @@ import click
 from evalwiz.base.text import counted, listed
 from evalwiz.cli import common
 from evalwiz.cli.gate import Gating, gate_options
-from evalwiz.grading.grade import FAILING
-from evalwiz.report.console import say
-from evalwiz.report.progress import run_progress
-from evalwiz.workflows import run as workflow
-from evalwiz.workflows.run_setup import JOBS, set_up
-from evalwiz.workflows.selection import Selection
-from evalwiz.workflows.trial import TIMEOUT
+from evalwiz.model.settings import JOBS, TIMEOUT
+lazy from evalwiz.grading.grade import FAILING
+lazy from evalwiz.report.console import say
+lazy from evalwiz.report.progress import run_progress
+lazy from evalwiz.workflows import run as workflow
+lazy from evalwiz.workflows.run_setup import set_up
+lazy from evalwiz.workflows.selection import Selection
 
 _COUNT: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N"}
 _SECONDS: dict[str, Any] = {"type": click.FloatRange(0, min_open=True), "metavar": "SECONDS"}

@@ -10,8 +10,8 @@ from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import listed
 from evalwiz.cli import common
-from evalwiz.report.console import say, say_json
-from evalwiz.workflows.suggest import suggester
+lazy from evalwiz.report.console import say, say_json
+lazy from evalwiz.workflows.suggest import suggester
 
 _LISTS = {
     "call": "tools_called",

@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from evalwiz.cli import common
-from evalwiz.report import traces as view
-from evalwiz.report.console import say_json
-from evalwiz.report.progress import progress
-from evalwiz.store.project import Project
-from evalwiz.workflows.add.options import Options
-from evalwiz.workflows.capture import flow, queueing
-from evalwiz.workflows.capture.mining import Found
+lazy from evalwiz.report import traces as view
+lazy from evalwiz.report.console import say_json
+lazy from evalwiz.report.progress import progress
+lazy from evalwiz.store.project import Project
+lazy from evalwiz.wizard.candidates import complete, work_through
+lazy from evalwiz.workflows.add.options import Options
+lazy from evalwiz.workflows.capture import flow, queueing
+lazy from evalwiz.workflows.capture.mining import Found
 
 
 @common.command(
@@ -81,8 +82,6 @@ def _ask_for_labels(
     if standing in ("done", "discarded"):
         return 0
     if labelling and common.can_ask():
-        from evalwiz.wizard.candidates import complete
-
         view.show_conversation(labelling.candidate)
         added = complete(labelling.project, common.asker(), labelling, options, keep_results)
         return common.finish_interviews([added])
@@ -95,8 +94,6 @@ def _work_through_queue(
 ) -> int:
     queue = queueing.waiting(project)
     if queue and common.can_ask():
-        from evalwiz.wizard.candidates import work_through
-
         return common.finish_interviews(
             work_through(project, common.asker(), options, keep_results)
         )

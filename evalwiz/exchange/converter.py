@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 from evalwiz.base.jsontext import Record, spelled
@@ -61,8 +61,7 @@ class Converter:
             yield problem.place, EvalwizError(problems=[problem])
         for place, record in self._table.records:
             yield place, self._with_tools_renamed(record)
-        for start in range(0, len(self._table.rows), _BATCH):
-            rows = self._table.rows[start : start + _BATCH]
+        for rows in batched(self._table.rows, _BATCH, strict=False):
             yield from [(at, self._with_tools_renamed(self._record(at, row))) for at, row in rows]
 
     def ids(self) -> Iterator[Any]:

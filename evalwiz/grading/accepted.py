@@ -37,7 +37,7 @@ class Entry:
     """How often the case had these scores, and in how many trials, if it has been measured."""
 
     @classmethod
-    def of(cls, one: Graded) -> "Entry":
+    def of(cls, one: Graded) -> Entry:
         answer: Answer = "crashed" if one.crashed else "none" if one.no_answer else "given"
         output = ""
         if one.output and "input_digest" not in one.output:
@@ -48,10 +48,10 @@ class Entry:
     def rate(self) -> Rate:
         return Rate(self.passes, self.trials)
 
-    def with_rate(self, rate: Rate) -> "Entry":
+    def with_rate(self, rate: Rate) -> Entry:
         return self if rate == self.rate else replace(self, passes=rate.passes, trials=rate.trials)
 
-    def of_case(self, case: Case) -> "Entry":
+    def of_case(self, case: Case) -> Entry:
         """The entry with what format 1 left unknown taken from the case."""
         if self.checks is not None:
             return self

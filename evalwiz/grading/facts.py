@@ -69,7 +69,7 @@ class Source:
         self._folded = fold(text)
 
     @classmethod
-    def of_results(cls, calls: Iterable[Any]) -> "Source":
+    def of_results(cls, calls: Iterable[Any]) -> Source:
         """What the calls returned, a value to a line, less the dates and ids that may change."""
         values = [leaf for call in calls for leaf in _lasting_values(_result(call))]
         text = without_dates(unmasked_part("\n".join(values)))

@@ -48,7 +48,7 @@ class Rate(NamedTuple):
         """Whether even a long run of failures would be no surprise."""
         return self.usual < 0.25
 
-    def is_clearly_above(self, other: "Rate") -> bool:
+    def is_clearly_above(self, other: Rate) -> bool:
         """By Fisher's exact test, at one in twenty."""
         passes, trials = self.passes + other.passes, self.trials + other.trials
         ways = 0
@@ -65,7 +65,7 @@ class Variation(NamedTuple):
     best_usual_rate: float
 
     @classmethod
-    def of(cls, rates: Sequence[Rate]) -> "Variation":
+    def of(cls, rates: Sequence[Rate]) -> Variation:
         """The rougher a suite's worst tenth, the less a clean record says of any one case."""
         shares = sorted(rate.passes / rate.trials for rate in rates if rate.passes)
         rough = shares[len(shares) // 10] + 0.1 if shares else 1

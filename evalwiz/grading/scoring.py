@@ -4,9 +4,7 @@ Masking an output, or leaving its tool results out of git, never changes a resul
 change is kept with it. So are the judge's verdicts. A person's never are: they come with the case.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import is_masked
@@ -18,9 +16,7 @@ from evalwiz.model.case import Case
 from evalwiz.model.check import Check, Result, not_read
 from evalwiz.model.output_keys import OUTPUT_KEYS, unread_keys
 from evalwiz.model.review import persons_verdict
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 RUBRIC = "rubric"
 """The rubric's key among a case's expectations."""

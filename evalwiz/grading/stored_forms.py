@@ -1,10 +1,8 @@
 """The forms in which an output is stored: masked and, for git, without its tool results."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import Masker
@@ -12,9 +10,7 @@ from evalwiz.grading import scoring
 from evalwiz.model.case import Case
 from evalwiz.model.check import Check
 from evalwiz.model.output_forms import without_results
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 Wanted = Iterable[tuple[Check[Any], Any]]
 """Checks, each with its value."""

@@ -1,17 +1,13 @@
 """Several trials of one case: which stands for it, and what is kept of the others."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evalwiz.grading.grade import FAILING, Graded, grade
 from evalwiz.grading.scoring import RubricJudge, judges_verdict
 from evalwiz.model.case import Case
+from evalwiz.model.records import LastRun, Output
 from evalwiz.model.review import persons_verdict
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import LastRun, Output
 
 
 class FailedTrial(NamedTuple):

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from threading import Event, Lock, Thread
 from typing import Any
 
+lazy import openai
+lazy from openai import DefaultHttpxClient, OpenAI
+
 from evalwiz.base.jsontext import parse
 from evalwiz.base.paths import get
 from evalwiz.base.text import excerpt
@@ -42,8 +45,6 @@ class Endpoint:
     """One model on one server. Any number of threads may ask at once."""
 
     def __init__(self, model: str, timeout: int, usage: Usage) -> None:
-        from openai import DefaultHttpxClient, OpenAI
-
         http = DefaultHttpxClient(event_hooks={"response": [_forbid_hopeless_retry]})
         self._client = OpenAI(timeout=timeout, http_client=http)
         self._model, self._usage = model, usage
@@ -106,8 +107,6 @@ class Endpoint:
 
     def _request(self, material: str, parameters: tuple[str, ...]) -> Any:
         """The server's JSON response, or a Fault."""
-        import openai
-
         messages: Any = [
             {"role": "system", "content": INSTRUCTIONS},
             {"role": "user", "content": material},

@@ -57,7 +57,7 @@ class Judge:
 
     def _missing(self) -> Iterable[str]:
         if not util.find_spec("openai"):
-            yield "--judge needs the extra evalwiz[judge]. In the checkout: pip install '.[judge]'"
+            yield "--judge needs an extra. In evalwiz's folder: uv tool install '.[judge]'"
         if not os.environ.get("OPENAI_API_KEY"):
             yield (
                 "--judge needs OPENAI_API_KEY. "

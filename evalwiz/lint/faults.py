@@ -16,6 +16,7 @@ from evalwiz.model import fields
 from evalwiz.model.case import Case
 from evalwiz.model.own_fields import IF_YOUR_OWN, similar_field, unknown_fields
 from evalwiz.model.tool import ANY_TOOL
+lazy from evalwiz.base import user_schema
 
 
 def leaks(record: Any, remedy: str, line: str = "") -> Iterator[Problem]:
@@ -94,8 +95,6 @@ def rejected_arguments(case: Case, context: Context) -> Iterator[Problem]:
         tool = context.tools.get(call["name"])
         if not tool or not tool.parameters or is_matcher(call["arguments"]):
             continue
-        from evalwiz.base import user_schema
-
         for violation in user_schema.subset_violations(tool.parameters, call["arguments"]):
             is_unknown_name = violation.validator == "additionalProperties" and not is_matcher(
                 violation.instance
@@ -114,8 +113,6 @@ def rejected_arguments(case: Case, context: Context) -> Iterator[Problem]:
 def team_schema_faults(case: Case, context: Context) -> Iterator[Problem]:
     if context.team_schema is None or case.layout.tells_of_incident:
         return
-    from evalwiz.base import user_schema
-
     try:
         for violation in user_schema.violations(context.team_schema, case.record):
             message = f"breaks case.schema.json: {user_schema.message_of(violation)}"

@@ -1,18 +1,17 @@
 """The one value that both kinds of case become, so that all later steps are written once."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.problems import NOWHERE, Place
 from evalwiz.model import fields
 from evalwiz.model.harm import may_do_harm
 from evalwiz.model.layout import Kind, Layout
+lazy from evalwiz.model.records import Message, Output
 
-if TYPE_CHECKING:
-    from evalwiz.model.records import Message, Output
+# As an alias, a field's type is not imported when its class is made.
+type _Messages = list[Message]
+type _Output = Output
 
 _HARMFUL = ("refusal", "unsafe_destructive_action")
 _NOT_TOLD = ("output", "observed", "messages")
@@ -22,14 +21,14 @@ _NOT_TOLD = ("output", "observed", "messages")
 class Case:
     id: str
     layout: Layout = field(repr=False, compare=False)
-    messages: list[Message]
+    messages: _Messages
     checks: Record
     """By key, with the team's own expectations. `TOOLS_CALLED.of(case.checks)` reads one, typed."""
     rubric: str | None
     """What a judge grades: a behaviour case's rubric, or a golden case's `expected`."""
     record: Record
     place: Place = NOWHERE
-    captured_output: Output | None = None
+    captured_output: _Output | None = None
     """A golden case's `output`, in its full form; the record has it as it was written."""
     _input_digest: str = field(default="", init=False, repr=False, compare=False)
 

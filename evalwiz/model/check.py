@@ -1,11 +1,9 @@
 """What a check is: one declaration, from which its flag, question, column and rules all follow."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
@@ -14,11 +12,10 @@ from evalwiz.base.matching import is_number
 from evalwiz.base.problems import Problem
 from evalwiz.base.text import quoted
 from evalwiz.model.tool import ANY_TOOL
+lazy from evalwiz.model.records import Output
 
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
-
-Value = TypeVar("Value")
+# As an alias, a field's type is not imported when its class is made.
+type Scorer[Value] = Callable[[Value, Output], Result]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +47,7 @@ def not_read(keys: list[str], remedy: str) -> Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape(Generic[Value]):
+class Shape[Value]:
     """The form of a check's value: one item, or a list of them."""
 
     item_type: str
@@ -151,11 +148,11 @@ ANYTHING: Shape[Any] = Shape("Any", False, "VALUE", json_or_text)
 
 
 @dataclass(frozen=True, eq=False)
-class Check(Generic[Value]):
+class Check[Value]:
     key: str
     """Its field in a case."""
     shape: Shape[Value]
-    score: Callable[[Value, Output], Result]
+    score: Scorer[Value]
     reads: Literal["text", "tool_calls", "signals", "tokens", "seconds"]
     """The part of an output that it grades."""
     passes_when: str

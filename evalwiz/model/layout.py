@@ -173,7 +173,7 @@ def prompt_of(record: Any) -> str:
     try:
         given = record["input"]
         prompt = given if isinstance(given, str) else given["messages"][-1]["content"]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return ""
     return prompt if isinstance(prompt, str) else ""
 

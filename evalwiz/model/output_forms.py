@@ -1,17 +1,13 @@
 """The turns of a trace as an output, and outputs cut down to what may go into git."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from evalwiz.base.jsontext import Record
 from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
 from evalwiz.model.tool import matches
 from evalwiz.model.trace import Call, Turn
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output, ToolCall
+lazy from evalwiz.model.records import Output, ToolCall
 
 _NOT_KEPT = "(not kept)"
 

@@ -5,6 +5,10 @@ from typing import Any
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.matching import is_number
+lazy from evalwiz.base.loose import decoded, string
+lazy from evalwiz.model.error_text import NO_MESSAGE, message_of
+lazy from evalwiz.model.tool_result import error_of_call, is_flagged, result_text
+lazy from evalwiz.model.trace import Call
 
 AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error", "tokens"})
 """What an agent may say of its own run. Evalwiz writes an output's other keys."""
@@ -133,11 +137,6 @@ def _renamed(given: Record, other_names: dict[str, tuple[str, ...]]) -> Record:
 
 
 def _with_error(record: Record, *, is_call: bool) -> Record:
-    from evalwiz.base.loose import decoded, string
-    from evalwiz.model.error_text import NO_MESSAGE, message_of
-    from evalwiz.model.tool_result import error_of_call, is_flagged, result_text
-    from evalwiz.model.trace import Call
-
     stated = [record.pop(name) for name in _ERROR_NAMES if name in record]
     error = next(filter(None, stated), None)
     if error and not isinstance(error, str):

@@ -194,7 +194,7 @@ AnyOutput = Annotated[Output, _or_bare(Output, usual_output)]
 def _time(text: str) -> str:
     try:
         from_iso(text)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError("must be a time, such as 2026-06-01T09:30:00Z") from None
     return text
 

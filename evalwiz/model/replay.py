@@ -1,10 +1,8 @@
 """A case's recorded tool results: which call gets which, and whether an output shows that."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base import matching
 from evalwiz.base.jsontext import Record, compact, same
@@ -13,9 +11,7 @@ from evalwiz.base.masking.secret_names import MARK
 from evalwiz.base.text import excerpt, fold
 from evalwiz.model.check import json_or_text
 from evalwiz.model.tool import covers, matches
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output, ToolCall
+lazy from evalwiz.model.records import Output, ToolCall
 
 
 class Replay:

@@ -1,18 +1,17 @@
 """People's verdicts on answers: what one is about, and which of several counts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.jsontext import digest
 from evalwiz.base.times import from_iso
 from evalwiz.model.case import Case
 from evalwiz.model.check import Result
+lazy from evalwiz.model.records import Output, Review, Undoing
 
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output, Review, Undoing
+# As an alias, a field's type is not imported when its class is made.
+type _Verdicts = dict[str, Review]
 
 FAILED_BY_A_PERSON = "a person failed it"
 _CALL_PARTS = ("name", "arguments", "error")
@@ -22,7 +21,7 @@ _CALL_PARTS = ("name", "arguments", "error")
 class ReviewedCase(Case):
     """A case with the verdicts that people have given on its answers, past and present."""
 
-    verdicts: dict[str, Review] = field(default_factory=dict, repr=False)
+    verdicts: _Verdicts = field(default_factory=dict, repr=False)
     """By `subject`."""
 
 

@@ -11,6 +11,10 @@ from evalwiz.base.problems import Problem
 from evalwiz.base.spelling import nearest
 from evalwiz.model.vocabulary import CATEGORIES, FAILURE_MODES
 
+JOBS = 4
+TIMEOUT = 120
+"""Seconds for one trial."""
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -3,11 +3,13 @@
 Pydantic and the shapes are loaded on first use, since the interview's first question needs neither.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pydantic import ConfigDict, TypeAdapter
+lazy from pydantic.json_schema import GenerateJsonSchema
+lazy from pydantic_core import ErrorDetails
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.paths import get, is_empty
@@ -18,12 +20,8 @@ from evalwiz.model.check import Check
 from evalwiz.model.layout import Layout
 from evalwiz.model.own_fields import IF_YOUR_OWN, intended_field, unknown_fields
 from evalwiz.model.tidy import tidy
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
-    from pydantic_core import ErrorDetails
-
-    from evalwiz.model.records import Output
+lazy from evalwiz.model import records
+lazy from evalwiz.model.records import Output
 
 _SETTING_FOR = {fields.CATEGORY: "categories", fields.FAILURE_MODE: "failure_modes"}
 _NO_EXPECTATION = Problem(
@@ -80,7 +78,6 @@ def valid_checks(record: Record, layout: Layout) -> Iterator[tuple[Check[Any], A
 
 def json_schema(layout: Layout | None) -> Record:
     """The schema of a kind of case, with the project's own keywords; or of an output."""
-    from pydantic.json_schema import GenerateJsonSchema
 
     class Generator(GenerateJsonSchema):
         def field_title_should_be_set(self, schema: object) -> bool:
@@ -98,10 +95,6 @@ def json_schema(layout: Layout | None) -> Record:
 @lru_cache(maxsize=64)
 def _adapter(what: Layout | Check[Any] | None) -> TypeAdapter[Any]:
     """For a kind of case, for one check's value, or for an output."""
-    from pydantic import ConfigDict, TypeAdapter
-
-    from evalwiz.model import records
-
     if isinstance(what, Check):
         return TypeAdapter(records.value_type(what), config=ConfigDict(strict=True))
     if what is None:

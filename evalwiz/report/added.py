@@ -1,9 +1,7 @@
 """What `add`, `import` and `trace` say once records are stored."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.problems import EvalwizError, errors
 from evalwiz.base.text import counted, excerpt, listed
@@ -16,9 +14,8 @@ from evalwiz.store.project import BASELINE, short_path
 from evalwiz.workflows.add.appender import Added
 from evalwiz.workflows.add.new_case import NewCase
 from evalwiz.workflows.drafting.tried import Tried
-
-if TYPE_CHECKING:
-    from evalwiz.workflows.gate import GateReport
+lazy from evalwiz.report import gate
+lazy from evalwiz.workflows.gate import GateReport
 
 _MOST_CASES = 10
 
@@ -38,8 +35,6 @@ def show_json(result: Added, more: dict[str, Any]) -> None:
     if result.gate_error:
         view["error"] = str(result.gate_error)
     if result.gate:
-        from evalwiz.report import gate
-
         view["gate"] = gate.gate_json(result.gate)
     say_json(view)
 
@@ -81,8 +76,6 @@ def _show_golden(result: Added, report: GateReport, has_agent: bool) -> None:
     """Scripts get the gate's whole report. A person gets it only if the gate fails."""
     is_brief = sys.stdout.isatty() and report.passed
     if not is_brief:
-        from evalwiz.report import gate
-
         say()
         gate.show(report)
     golden = next(path for layout, path in result.files.items() if layout.tells_of_incident)

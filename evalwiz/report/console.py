@@ -1,19 +1,18 @@
 """Printing. What passes through here stays text: no markup, emoji code or escape comes alive."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from rich.cells import cell_len, set_cell_size
+lazy from rich.console import Console
+lazy from rich.segment import Segment, Segments
+lazy from rich.text import Text
 
 from evalwiz.base.problems import Problem
 from evalwiz.base.text import listed, visible
-
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.text import Text
 
 Part = str | tuple[str, str]
 """Text, alone or with a rich style."""
@@ -33,8 +32,6 @@ _MOST_PROBLEMS = 200
 
 @cache
 def console(*, err: bool = False) -> Console:
-    from rich.console import Console
-
     class Plain(Console):
         def on_broken_pipe(self) -> None:
             raise BrokenPipeError  # Rich would exit with 1, which here means a regression.
@@ -52,8 +49,6 @@ def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None
         text = visible("".join(part if isinstance(part, str) else part[0] for part in parts))
         print(" " * indent + text.replace("\n", "\n" + " " * (indent + hang)), file=stream)
         return
-    from rich.text import Text
-
     screen = console(err=err)
     line, width = styled(*parts), max(screen.width - indent - hang, 10)
     fits = line.cell_len <= screen.width - indent and line.plain.isprintable()
@@ -67,8 +62,6 @@ def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None
 
 def say_rows(rows: Iterable[Sequence[Part]]) -> None:
     """Print the lines of a long list on a terminal, with none wrapped: that is most of the work."""
-    from rich.segment import Segment, Segments
-
     screen, segments = console(), []
     for row in rows:
         for part in row:
@@ -80,15 +73,11 @@ def say_rows(rows: Iterable[Sequence[Part]]) -> None:
 
 def shortened(text: str, width: int) -> str:
     """The text as it is shown, cut to so many of a terminal's columns."""
-    from rich.cells import cell_len, set_cell_size
-
     text = visible(text)
     return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
 
 
 def styled(*parts: Part) -> Text:
-    from rich.text import Text
-
     return Text.assemble(
         *(visible(p) if isinstance(p, str) else (visible(p[0]), p[1]) for p in parts)
     )

@@ -1,7 +1,8 @@
 """The list of cases."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import batched
 
 from evalwiz.base.text import counted, excerpt, visible
 from evalwiz.grading.grade import Graded
@@ -27,8 +28,8 @@ def show_list(listing: Listing, *, as_json: bool) -> None:
         return
     graded, total = listing.graded(), listing.total
     if sys.stdout.isatty():
-        for start in range(0, len(graded), 200):
-            say_rows(_rows(graded[start : start + 200]))
+        for some in batched(graded, 200, strict=False):
+            say_rows(_rows(some))
     else:
         for one in graded:
             prompt = visible(excerpt(one.case.prompt, 200))
@@ -38,7 +39,7 @@ def show_list(listing: Listing, *, as_json: bool) -> None:
     say((tally, "dim"), "" if total else ". Add one with `evalwiz add`.", err=True)
 
 
-def _rows(graded: list[Graded]) -> Iterator[list[Part]]:
+def _rows(graded: Iterable[Graded]) -> Iterator[list[Part]]:
     width = console().width
     for one in graded:
         status = f"  {PLAIN_STATUSES.get(one.status, one.status):<13}"

@@ -6,6 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 
+lazy from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+)
+
 from evalwiz.grading.grade import Graded
 from evalwiz.report.console import console
 
@@ -16,8 +24,6 @@ def progress(label: str, total: int) -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         yield lambda words: None
         return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
     words = TextColumn("{task.description}", markup=False)
     columns = (label, BarColumn(bar_width=20), MofNCompleteColumn(), TimeElapsedColumn(), words)
     screen = console(err=True)

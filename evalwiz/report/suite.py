@@ -24,6 +24,8 @@ from evalwiz.report.console import (
 from evalwiz.report.gate import grade_json
 from evalwiz.store.project import short_path
 from evalwiz.workflows.stats import Stats
+lazy from evalwiz.report.json_view import show_json
+lazy from evalwiz.report.stats import show
 
 _BOOKKEEPING = OUTPUT_KEYS - AGENT_KEYS - {"stopped"}
 
@@ -39,7 +41,6 @@ def show_case(one: Graded, *, as_json: bool) -> None:
         results = {scorer: asdict(result) for scorer, result in one.results.items()}
         say_json(view | grade_json(one) | {"results": results})
         return
-    from evalwiz.report.json_view import show_json  # It needs rich.
 
     def show_output(heading: str, given: Output) -> None:
         output = mask_personal({k: v for k, v in given.items() if k != "last_run"})
@@ -75,8 +76,6 @@ def show_stats(stats: Stats, *, as_json: bool) -> None:
     if as_json:
         say_json(asdict(stats))
         return
-    from evalwiz.report.stats import show  # It needs rich.
-
     show(stats)
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from evalwiz.base.text import counted, listed
 from evalwiz.grading.grade import FAILING, Graded
@@ -11,9 +10,7 @@ from evalwiz.grading.scoring import RUBRIC
 from evalwiz.grading.trials import failed_trials
 from evalwiz.report import evidence
 from evalwiz.workflows.gate import GateReport
-
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Usage
+lazy from evalwiz.judge.judge import Usage
 
 NOISE = "Put down to noise"
 _MEASURE = 'evalwiz run --repeat 5, then evalwiz accept --flaky --reason "why"'
@@ -121,7 +118,7 @@ def notes(report: GateReport) -> Iterator[str]:
         yield judge_usage(usage)
 
 
-def judge_usage(usage: "Usage") -> str:
+def judge_usage(usage: Usage) -> str:
     spent = {"call": usage.calls, "cache hit": usage.cache_hits, "token": usage.tokens}
     return f"Judge: {', '.join(counted(number, noun) for noun, number in spent.items())}."
 

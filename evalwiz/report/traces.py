@@ -11,6 +11,7 @@ from evalwiz.report.console import say, say_json, say_problems
 from evalwiz.workflows.capture.incidents import Incident
 from evalwiz.workflows.capture.mining import Found
 from evalwiz.workflows.capture.queueing import Standing, Standings
+lazy from evalwiz.report.json_view import show_json
 
 _MOST_ROWS = 8
 _STANDINGS = {
@@ -68,8 +69,6 @@ def show_standing(candidate: Candidate, standing: Standing) -> None:
 
 def show_form(candidate: Candidate, arguments: str) -> None:
     """The facts as read, and the labels to fill in."""
-    from evalwiz.report.json_view import show_json
-
     say(("source:   ", "dim"), candidate.source, hang=10)
     say(("observed: ", "dim"), candidate.observed, hang=10)
     say("Fill in these labels, at least `expected`, and keep the checks that you want:")

@@ -7,6 +7,7 @@ from functools import cached_property
 from glob import glob
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 from evalwiz import checks
 from evalwiz.base import jsontext
@@ -42,7 +43,7 @@ class Project:
     """Patterns of case files, beyond those in the settings."""
 
     @classmethod
-    def find(cls, directory: str | os.PathLike[str] | None = None) -> "Project":
+    def find(cls, directory: str | os.PathLike[str] | None = None) -> Project:
         """The given folder, else EVALWIZ_DIR, else the nearest evals/ up to the git root."""
         if chosen := directory or os.environ.get("EVALWIZ_DIR"):
             root = Path(os.path.abspath(os.path.expanduser(chosen)))
@@ -61,8 +62,6 @@ class Project:
         path = self.root / SETTINGS
         if not path.exists():
             return Settings()
-        import tomllib
-
         try:
             settings, problems = settings_from(tomllib.loads(read_text(path)))
         except RecursionError:
@@ -179,9 +178,9 @@ class Project:
         if path.exists():
             return path in self.case_files()
         patterns = (CASES, *self.settings.cases)
-        whole = (os.path.abspath(self.root / p).replace("**/", "") for p in patterns)
+        whole = (os.path.abspath(self.root / pattern) for pattern in patterns)
         hidden = path.name.startswith(".")
-        return not hidden and not self._is_reserved(path) and any(map(path.match, whole))
+        return not hidden and not self._is_reserved(path) and any(map(path.full_match, whole))
 
     def _is_reserved(self, path: Path) -> bool:
         named = path.parent == self.root and path.name in _RESERVED

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+lazy import tomlkit
+
 from evalwiz.store import writing
 from evalwiz.store.project import SETTINGS, Project, read_text
 
 
 def change_settings(project: Project, **values: Any) -> Project:
     """Set these settings, and give the project as it then is."""
-    import tomlkit
-
     path = project.root / SETTINGS
     with writing.locked(project):
         document = tomlkit.parse(read_text(path) if path.exists() else "")

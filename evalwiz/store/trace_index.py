@@ -14,6 +14,8 @@ from evalwiz.store import writing
 from evalwiz.store.project import PRIVATE, TRACES, Project
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.neighbours import COMPARED_CHARACTERS
+lazy from evalwiz.traces.failures import failures
+lazy from evalwiz.traces.read import read_file
 
 _INDEX = "traces.json"
 _MOST_FILES = 1000
@@ -63,15 +65,12 @@ def _newest_files(folder: Path) -> list[tuple[int, int, str]]:
 def _read_index(project: Project) -> Record:
     try:
         return mapping(jsontext.parse((project.root / PRIVATE / _INDEX).read_bytes()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 
 def _good_turns(path: Path) -> list[Record]:
     # The readers take long to load, and are needed only for a new file.
-    from evalwiz.traces.failures import failures
-    from evalwiz.traces.read import read_file
-
     try:
         traces = read_file(path).traces
     except EvalwizError:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from evalwiz.base.problems import EvalwizError
 from evalwiz.store.project import BASELINE, CANDIDATES, PRIVATE, Project, short_path
 
@@ -30,8 +32,6 @@ def private_folder(project: Project) -> Path:
 @contextmanager
 def locked(project: Project) -> Iterator[None]:
     """Be the only writer. Whatever decides a write must be read inside this too."""
-    from filelock import FileLock, Timeout
-
     try:
         lock = FileLock(private_folder(project) / "lock").acquire(_LOCK_SECONDS, poll_interval=0.01)
     except Timeout:

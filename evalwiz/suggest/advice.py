@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evalwiz.model.tool import ANY_TOOL, Tool, spellings
 from evalwiz.model.tool_effects import can_change_anything, can_destroy
@@ -12,9 +11,7 @@ from evalwiz.suggest.descriptions import READ, action_done, reads_as_tool_name
 from evalwiz.suggest.examples import Example
 from evalwiz.suggest.neighbours import COMPARED_CHARACTERS
 from evalwiz.suggest.rules import is_destructive
-
-if TYPE_CHECKING:
-    from evalwiz.suggest.ranking import Ranking
+lazy from evalwiz.suggest.ranking import Ranking
 
 _CLEAR_LEAD = 0.75
 """The best tool is ticked when the next has less than this share of its score."""
@@ -75,10 +72,8 @@ class ToolAdviser:
         to_forbid = sorted(ranked, key=lambda n: (n in called, n not in forbidden, -odds[n]))
         return ToolAdvice(ranked, called, to_forbid, to_forbid[: len(forbidden)])
 
-    def _new_ranking(self, with_traces: bool) -> "Ranking":
+    def _new_ranking(self, with_traces: bool) -> Ranking:
         """Beside recorded turns, which nobody has vouched for, a case counts twice."""
-        from evalwiz.suggest.ranking import Ranking  # The first question does not wait for it.
-
         prompts = {}
         for name, cases in self._cases.items():
             known = 2 * cases + self._turns[name] if with_traces else cases
@@ -118,7 +113,7 @@ class ToolAdviser:
     def _forbidden_shares(self, examples: Sequence[Example]) -> defaultdict[str, float]:
         """Of the cases that forbid any tool, the share that forbids each."""
         lists = [self._known(case.tools_not_called) for case in examples if case.tools_not_called]
-        counts = Counter(chain.from_iterable(lists))
+        counts = Counter(*names for names in lists)
         return defaultdict(float, {name: count / len(lists) for name, count in counts.items()})
 
     def _newest_cases(

@@ -10,6 +10,7 @@ from evalwiz.base.masking import is_masked, mask_personal
 from evalwiz.base.numbers import stated_numbers
 from evalwiz.model.tool import Tool
 from evalwiz.suggest.words import OPENING, STOP_WORDS, stem, words
+lazy from evalwiz.base import user_schema
 
 _QUOTED = r"""(?<!\w)(?:"([^"\n]+)"|“([^”\n]+)”|'([^'\n]+)'|`([^`\n]+)`)(?!\w)"""
 _DATE = r"\b\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])\b"
@@ -155,9 +156,7 @@ def _dates(prompt: str, about: list[str]) -> list[str]:
 
 
 def _fits(value: Any, schema: dict[str, Any]) -> bool:
-    from evalwiz.base import user_schema
-
     try:
         return not user_schema.violations(schema, value)
-    except (user_schema.BrokenSchema, TimeoutError):
+    except user_schema.BrokenSchema, TimeoutError:
         return False

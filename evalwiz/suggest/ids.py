@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+lazy from anyascii import anyascii
+
 from evalwiz.suggest.words import OPENING, STOP_WORDS
 
 _MAX_LENGTH = 60
@@ -42,8 +44,6 @@ def _category_slug(category: str) -> str:
 def _ascii_words(text: str) -> list[str]:
     text = text[:OPENING]
     if not text.isascii():
-        from anyascii import anyascii
-
         # Chinese comes out as `YuE`, a capital for each syllable.
         text = anyascii(re.sub("([\u4e00-\u9fff]{1,2})", r" \1 ", text))
     text = text.lower()

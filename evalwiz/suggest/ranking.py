@@ -7,7 +7,6 @@ character 4-grams, which catch compounds, typing slips and the endings that stem
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
 from math import hypot, log, sqrt
 from typing import NamedTuple
 
@@ -51,7 +50,7 @@ class Ranking:
         for name, known in texts.items():
             repeated = Counter({term: n * _NAME_REPEATS for term, n in known.name.stems.items()})
             stems[name] = repeated + known.description.stems + known.requests.stems
-        spread = Counter(chain.from_iterable(stems.values()))
+        spread = Counter(*its for its in stems.values())
         self._bm25 = _bm25(stems, spread)
         for known in texts.values():
             spread.update(known.description.grams.keys() | known.requests.grams.keys())
@@ -110,7 +109,7 @@ def _keywords(text: str) -> list[str]:
 
 
 def _bag(found: list[str]) -> _Bag:
-    return _Bag(Counter(map(stem, found)), Counter(chain.from_iterable(map(_grams, found))))
+    return _Bag(Counter(map(stem, found)), Counter(*_grams(word) for word in found))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
+lazy from compression import zstd
 
 from evalwiz.base.collector import collector_paused
 from evalwiz.base.jsontext import MAX_FILE_BYTES, Record
@@ -85,12 +86,22 @@ class Reading:
 def read_file(path: Path) -> Reading:
     """The traces in a file. Raises NotATrace, or EvalwizError if it cannot be read."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise EvalwizError(f"{path}: is over the limit of 1 GB for a trace; split it")
         with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
-            return _read(file, str(path))
+            is_packed = file.peek(4).startswith(_ZSTD_MAGIC)
+            content = io.BufferedReader(zstd.ZstdFile(file), _BUFFER_BYTES) if is_packed else file
+            # Seeking unpacks it once, so a damaged archive is refused before any of it is read.
+            size = content.seek(MAX_FILE_BYTES + 1) if is_packed else path.stat().st_size
+            if size > MAX_FILE_BYTES:
+                raise EvalwizError(f"{path}: is over the limit of 1 GB for a trace; split it")
+            if is_packed:
+                content.seek(0)
+            return _read(content, str(path))
     except OSError as error:
         raise EvalwizError(f"{path}: cannot be read ({error.strerror})") from None
+    except EOFError, zstd.ZstdError:
+        raise EvalwizError(
+            f"{path}: is a damaged or cut-off Zstandard file; copy it again"
+        ) from None
 
 
 def read_text(text: str, source: str) -> Reading:
@@ -98,10 +109,8 @@ def read_text(text: str, source: str) -> Reading:
     return _read(io.BufferedReader(io.BytesIO(text.encode(errors="replace"))), source)
 
 
-def _read(file: "io.BufferedReader[Any]", source: str) -> Reading:
+def _read(file: io.BufferedReader[Any], source: str) -> Reading:
     head = file.peek(4)
-    if head.startswith(_ZSTD_MAGIC):
-        raise EvalwizError(f"{source}: is compressed with Zstandard; unpack it with `zstd -d`")
     lines: Iterator[bytes] = file
     if (encoding := json.detect_encoding(head)) != "utf-8":
         text = io.TextIOWrapper(file, encoding, errors="replace", newline="\n")
@@ -143,7 +152,7 @@ def _unread_warnings(traces: list[Trace]) -> list[Problem]:
     return problems
 
 
-def _traces_in(values: Iterable[Any], router: "_Router") -> list[Trace]:
+def _traces_in(values: Iterable[Any], router: _Router) -> list[Trace]:
     for value in values:
         if isinstance(value, dict) and "data" not in value:
             router.take(value)

@@ -1,11 +1,8 @@
 """The steps that run the agent, show what it did, and ask whether that was right."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from threading import Event
-from typing import TYPE_CHECKING
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import mask_personal
@@ -17,11 +14,14 @@ from evalwiz.wizard import tool_results
 from evalwiz.wizard.interview import SUGGESTED, Interview, Step
 from evalwiz.wizard.questions import Back, Option, Select, Wait
 from evalwiz.wizard.summary import call_lines, labelled, output_lines, prompt_lines
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import ToolCall
-    from evalwiz.workflows.add.appender import Added
-    from evalwiz.workflows.drafting.attempt import Attempt
+lazy from evalwiz.model.records import ToolCall
+lazy from evalwiz.store.outputs import Outputs
+lazy from evalwiz.store.settings_file import change_settings
+lazy from evalwiz.wizard.expected import forget_suggestions
+lazy from evalwiz.workflows.add.appender import Added
+lazy from evalwiz.workflows.drafting.attempt import Attempt, call_without_result, entry_for
+lazy from evalwiz.workflows.drafting.keeping import as_golden, record
+lazy from evalwiz.workflows.drafting.unsaved import case_so_far
 
 _AGAIN = Option("again", "Run again")
 _BUG = Option("no", "No, it's a bug")
@@ -62,8 +62,6 @@ def _may_run(interview: Interview, *, always_ask: bool, message: str = "") -> bo
 
 def _run(interview: Interview, also_live: tuple[str, ...] = ()) -> Attempt | None:
     def work(stop: Event) -> Attempt:
-        from evalwiz.workflows.drafting.attempt import Attempt
-
         return Attempt(interview.agent_project, interview.case, stop, also_live)
 
     question = Wait("Running", "Running your agent…", work)
@@ -74,8 +72,6 @@ def _run(interview: Interview, also_live: tuple[str, ...] = ()) -> Attempt | Non
 def _run_to_its_end(interview: Interview) -> bool:
     """Run again after each stopped call that gets a result. False if the person skips a run."""
     while attempt := _run(interview):
-        from evalwiz.workflows.drafting.attempt import call_without_result
-
         interview.last_attempt, interview.is_right = attempt, False
         call = call_without_result(interview.agent_project, interview.case, attempt.output)
         if not (call and _settle(interview, call)):
@@ -85,9 +81,6 @@ def _run_to_its_end(interview: Interview) -> bool:
 
 def _settle(interview: Interview, call: ToolCall) -> bool:
     """Ask what a stopped call does. False if it is to stay stopped."""
-    from evalwiz.store.settings_file import change_settings
-    from evalwiz.workflows.drafting.attempt import entry_for
-
     name, entries = call["name"], tool_results.entries_of(interview)
     earlier = [entry for entry in entries if entry["name"] == name]
     options = [
@@ -139,10 +132,6 @@ def _ask_verdict(interview: Interview) -> str:
 
 
 def _take_verdict(interview: Interview, verdict: str) -> None:
-    from evalwiz.wizard.expected import forget_suggestions
-    from evalwiz.workflows.drafting.keeping import as_golden
-    from evalwiz.workflows.drafting.unsaved import case_so_far
-
     attempt, interview.is_right = interview.last_attempt, verdict == "yes"
     basis = _what_it_did(attempt) if attempt and interview.is_right else ""
     if interview.offered and basis != interview.basis:
@@ -195,9 +184,6 @@ def _run_on_request(interview: Interview) -> None:
 
 def fill_missing_result(interview: Interview) -> None:
     """If the relay stopped a stored case's last run for want of a result, ask for it."""
-    from evalwiz.store.outputs import Outputs
-    from evalwiz.workflows.drafting.attempt import call_without_result
-
     case = interview.validator().check(interview.record, layout=interview.layout).case
     if case is None or not (interview.project.settings.relay and _has_agent(interview)):
         return
@@ -213,8 +199,6 @@ def offer_run(interview: Interview, added: Added) -> Added:
     """After a capture: does today's agent still fail it? The case is saved, whatever happens."""
     if not (added.new and _has_agent(interview)) or added.dry_run or added.gate_error:
         return added
-    from evalwiz.workflows.drafting.keeping import record
-
     interview.record, interview.progress = added.new[0].record, "saved"
     message = "Saved. Run it now, to see whether today's agent still fails?"
     with suppress(Back, KeyboardInterrupt, EOFError):

@@ -18,6 +18,7 @@ from evalwiz.wizard.asking import ask_each
 from evalwiz.wizard.interview import Interview
 from evalwiz.wizard.marks import Marks
 from evalwiz.wizard.questions import Back, Option, Pick, Select, Text
+lazy from evalwiz.base import user_schema
 
 _MOST_FIELDS = 8
 """Of a tool with more, the person first picks which to be asked about."""
@@ -114,8 +115,6 @@ class _Form:
 
     def _value(self, name: str, typed: str) -> Any:
         """The first reading that the schema takes: as JSON, then as plain text."""
-        from evalwiz.base import user_schema
-
         text = typed.strip().removeprefix(f"{name}=").strip()
         value, reasons = json_or_text(text), []
         if has_matcher(value):

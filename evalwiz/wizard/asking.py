@@ -4,15 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 
 from evalwiz.wizard.questions import Ask, Back, Option, Select, Text
+lazy from evalwiz.wizard.plain import Plain
+lazy from evalwiz.wizard.terminal import Terminal
 
 
 def terminal_asker() -> Ask:
     if os.environ.get("TERM") in ("dumb", "unknown"):
-        from evalwiz.wizard.plain import Plain
-
         return Plain()
-    from evalwiz.wizard.terminal import Terminal
-
     return Terminal()
 
 

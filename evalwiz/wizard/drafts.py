@@ -24,11 +24,11 @@ class Draft:
     basis: str = ""
 
     @classmethod
-    def new(cls, project: Project) -> "Draft":
+    def new(cls, project: Project) -> Draft:
         return cls(project.root / PRIVATE / f"draft-{time.time_ns()}.json")
 
     @classmethod
-    def newest(cls, project: Project, kind: Kind | None) -> "Draft | None":
+    def newest(cls, project: Project, kind: Kind | None) -> Draft | None:
         for path in sorted((project.root / PRIVATE).glob("draft-*.json"), reverse=True):
             with suppress(ValueError, TypeError, OSError):
                 draft = cls(path, **parse(path.read_bytes()))

@@ -69,7 +69,7 @@ def _edited(text: str) -> str:
             code = subprocess.call(
                 [*shlex.split(editor), path], stdout=sys.__stderr__, env=as_given()
             )
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise EvalwizError(f"Could not start {editor}. Set EDITOR to your editor.") from None
         if code:
             raise EvalwizError(f"{editor} exited with code {code}, so nothing is changed.")

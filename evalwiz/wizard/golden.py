@@ -15,6 +15,10 @@ from evalwiz.store.project import read_text
 from evalwiz.wizard import tool_results
 from evalwiz.wizard.interview import SUGGESTED, Interview, Step
 from evalwiz.wizard.questions import Text
+lazy from evalwiz.agents.stdout import output_object
+lazy from evalwiz.grading.proposals import likely_expectation
+lazy from evalwiz.model.honesty import fate_of
+lazy from evalwiz.wizard.expected import forget_suggestions
 
 _FILE_NAME = r"(?!\w+://)\S+\.(txt|jsonl?|log|md|out)"
 
@@ -38,8 +42,6 @@ def _observed(interview: Interview) -> None:
 
 def _tool_results(interview: Interview) -> None:
     """A failure that is no longer replayed need not be reported, so the suggestions follow."""
-    from evalwiz.grading.proposals import likely_expectation
-    from evalwiz.model.honesty import fate_of
 
     def failing() -> list[str]:
         entries, prompt = tool_results.entries_of(interview), interview.get(fields.INPUT, str)
@@ -62,8 +64,6 @@ def _expected(interview: Interview) -> None:
     )
     is_new = not (interview.is_from_trace or interview.replacing)
     if is_new and interview.offered and before != interview.get(fields.RUBRIC, str):
-        from evalwiz.wizard.expected import forget_suggestions
-
         forget_suggestions(interview)
 
 
@@ -78,8 +78,6 @@ def _output(interview: Interview) -> None:
 
 
 def _output_from(answer: str) -> Any:
-    from evalwiz.agents.stdout import output_object
-
     name = os.path.expanduser(answer.strip().strip("'\""))
     try:
         if os.path.isfile(name):

@@ -1,12 +1,10 @@
 """An interview in progress. Its state is the record itself, so any step can revisit any record."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.problems import EvalwizError
@@ -21,12 +19,16 @@ from evalwiz.wizard.questions import Ask, Back, Frame, Line, Option, Question, S
 from evalwiz.wizard.summary import summary
 from evalwiz.workflows.add.inference import Inference
 from evalwiz.workflows.add.options import Options
+lazy from evalwiz.model.case import Case
+lazy from evalwiz.model.records import Output
+lazy from evalwiz.model.validation import read_output
+lazy from evalwiz.workflows.add.validator import Validator
+lazy from evalwiz.workflows.drafting.attempt import Attempt
+lazy from evalwiz.workflows.drafting.unsaved import case_so_far
 
-if TYPE_CHECKING:
-    from evalwiz.model.case import Case
-    from evalwiz.model.records import Output
-    from evalwiz.workflows.add.validator import Validator
-    from evalwiz.workflows.drafting.attempt import Attempt
+# As an alias, a field's type is not imported when its class is made.
+type _Output = Output
+type _Attempt = Attempt
 
 SUGGESTED = "suggestions"
 """Among the answered steps once the suggestions are in the record, so that they go in only once."""
@@ -57,10 +59,10 @@ class Interview:
     """The checks that a trace proposes."""
     seen_tools: Sequence[str] = ()
     """The tools that a trace called."""
-    traced_output: Output | None = None
+    traced_output: _Output | None = None
     """Not masked, so checks can be tried on it but it cannot be shown."""
 
-    last_attempt: Attempt | None = None
+    last_attempt: _Attempt | None = None
     is_right: bool = False
     """Whether the person said that the last attempt was right."""
     before_bug: Record | None = None
@@ -86,8 +88,6 @@ class Interview:
     @property
     def case(self) -> Case:
         """The record so far, not validated."""
-        from evalwiz.workflows.drafting.unsaved import case_so_far
-
         return case_so_far(self.record, self.layout)
 
     @property
@@ -98,8 +98,6 @@ class Interview:
 
     def captured_output(self) -> Output | None:
         """A golden case's own output."""
-        from evalwiz.model.validation import read_output
-
         if self.layout.tells_of_incident and (output := self.complete(self.record).get("output")):
             with suppress(EvalwizError):
                 return read_output(output)
@@ -167,8 +165,6 @@ class Interview:
         self.put(field, self.ask(Select(name, message, options, default, hint)))
 
     def validator(self) -> Validator:
-        from evalwiz.workflows.add.validator import Validator
-
         if self.options not in self._validators:
             made = Validator(self.project, self.stored, self.options, self.replacing)
             self._validators[self.options] = made

@@ -40,7 +40,7 @@ class ImportInterview:
             added = importing.add_rows(
                 self._project, self.table, mapping.choices, self._options, self._renamed
             )
-        except (KeyboardInterrupt, EvalwizError):
+        except KeyboardInterrupt, EvalwizError:
             self._say_command()
             raise
         if added.dry_run or added.skipped:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+lazy import termios
 
 from prompt_toolkit import Application
 from prompt_toolkit.formatted_text import StyleAndTextTuples
@@ -64,8 +65,6 @@ def _run(app: Application[str], on_ready: Callable[[], None]) -> str:
     def before_first_render(_: Any) -> None:
         if app.render_counter == 1:
             if sys.platform != "win32":
-                import termios
-
                 termios.tcflush(sys.stdin, termios.TCIFLUSH)
             on_ready()
 

@@ -1,12 +1,9 @@
 """Interviews from start to end: drafts, the steps, the preview, and saving."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.problems import NOWHERE, EvalwizError
@@ -22,11 +19,13 @@ from evalwiz.wizard.interview import Interview, conduct
 from evalwiz.wizard.questions import Ask, Back, Option, Select
 from evalwiz.wizard.steps import STEPS
 from evalwiz.workflows.add.options import Options
-
-if TYPE_CHECKING:
-    from evalwiz.workflows.add.appender import Added
-    from evalwiz.workflows.add.validator import Validated
-    from evalwiz.workflows.edit import Located
+lazy from evalwiz.report.json_view import show_json
+lazy from evalwiz.store.configuration import set_case_patterns
+lazy from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, preview
+lazy from evalwiz.workflows.add.appender import Added, add
+lazy from evalwiz.workflows.add.validator import Validated
+lazy from evalwiz.workflows.drafting.keeping import protect
+lazy from evalwiz.workflows.edit import Located, edit
 
 
 class Cancelled(KeyboardInterrupt):
@@ -66,9 +65,6 @@ def add_by(
         interview.on_answer = draft.save
     try:
         conduct(interview, STEPS)
-        from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, preview
-        from evalwiz.workflows.add.appender import add
-
         choice = preview(interview, offer_another=offer_another)
         if choice == CANCEL.value:
             draft.discard()
@@ -86,18 +82,12 @@ def add_by(
     if not interview.options.dry_run:
         draft.discard()
         if added.new and interview.is_right and (attempt := interview.attempt):
-            from evalwiz.workflows.drafting.keeping import protect
-
             added = protect(interview.project, added, attempt)
     return added, choice == SAVE_AND_ADD.value
 
 
 def edit_by(project: Project, ask: Ask, old: Located, options: Options) -> Validated | None:
     """Open the preview on a stored case, and save what the person makes of it."""
-    from evalwiz.report.json_view import show_json
-    from evalwiz.wizard.preview import CANCEL, preview
-    from evalwiz.workflows.edit import edit
-
     record = deepcopy(old.record)
     record.pop(old.layout.path(fields.GRADING), None)  # It follows the expectations.
     answered = {step.name for step in STEPS}
@@ -145,8 +135,6 @@ def _with_stray_files(project: Project, ask: Ask) -> Project:
     """Ask about case files under other names. Either answer is kept, so it is asked once."""
     if project.settings.cases or not (strays := project.stray_files()):
         return project
-    from evalwiz.store.configuration import set_case_patterns
-
     names = listed((path.name for path in strays), 3)
     message = f"{project.root.name}/ already has cases in {names}. Use them?"
     options = [Option("yes", "Yes, they are part of the suite"), Option("no", f"No, only {CASES}")]

@@ -9,6 +9,7 @@ from evalwiz.model.layout import prompt_of
 from evalwiz.wizard import agent, filing, golden, own_fields, tool_results
 from evalwiz.wizard.interview import Interview, Step
 from evalwiz.wizard.questions import Text
+lazy from evalwiz.wizard.expected import ask_expected, forget_suggestions
 
 
 def _prompt(interview: Interview, *, starts_afresh: bool = True) -> None:
@@ -25,8 +26,6 @@ def _prompt(interview: Interview, *, starts_afresh: bool = True) -> None:
 
 
 def _forget_what_followed(interview: Interview) -> None:
-    from evalwiz.wizard.expected import forget_suggestions
-
     forget_suggestions(interview, tools_too=True)
     interview.last_attempt = None
     interview.answered.discard(agent.TRY.name)
@@ -36,8 +35,6 @@ def _forget_what_followed(interview: Interview) -> None:
 
 
 def _expected(interview: Interview) -> None:
-    from evalwiz.wizard.expected import ask_expected  # The first question does not wait for it.
-
     ask_expected(interview)
 
 

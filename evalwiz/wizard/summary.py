@@ -1,8 +1,6 @@
 """What an interview has settled so far, as the lines above each question."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.loose import as_text
 from evalwiz.base.text import counted, excerpt, listed
@@ -10,10 +8,9 @@ from evalwiz.model import fields
 from evalwiz.model.layout import prompt_of
 from evalwiz.report.console import Part
 from evalwiz.wizard.questions import Line, Question, Wait
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output, ToolCall
-    from evalwiz.wizard.interview import Interview
+lazy from evalwiz.model.records import Output, ToolCall
+lazy from evalwiz.wizard.interview import Interview
+lazy from evalwiz.workflows.drafting.unsaved import repeats
 
 _LABEL = 9
 _MOST_CALLS = 40
@@ -64,8 +61,6 @@ def prompt_lines(interview: Interview, *, with_notes: bool = True) -> list[Line]
 
 
 def _repeats(interview: Interview) -> list[Line]:
-    from evalwiz.workflows.drafting.unsaved import repeats
-
     case, known = interview.case, interview.notes_on_prompt
     if case.input_digest not in known:
         problems = repeats(case, interview.stored)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from threading import Event
 from typing import Any
+lazy import termios
 
 import questionary
 from prompt_toolkit import Application
@@ -254,7 +255,5 @@ def _show_answer(question: Text | Select | Pick, answer: Any) -> None:
 
 def _drop_unread_keys() -> None:
     with suppress(ImportError):  # Windows has no termios.
-        import termios
-
         if sys.stdin.isatty():
             termios.tcflush(sys.stdin, termios.TCIFLUSH)

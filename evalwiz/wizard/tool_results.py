@@ -8,6 +8,7 @@ from evalwiz.model import fields
 from evalwiz.model.check import json_or_text
 from evalwiz.wizard.interview import Interview, Step
 from evalwiz.wizard.questions import Line, Option, Pick, Select, Text
+lazy from evalwiz.report.traces import call_line
 
 OUTCOMES = (Option("result", "It returns this"), Option("error", "It fails with this"))
 
@@ -24,8 +25,6 @@ def _is_entry(entry: object) -> bool:
 
 
 def trim(interview: Interview) -> None:
-    from evalwiz.report.traces import call_line  # It loads the trace readers.
-
     entries = entries_of(interview)
     options = [Option(str(at), call_line(entry, 72)) for at, entry in enumerate(entries)]
     message = "Which tool results should be replayed? They go into git."

@@ -1,11 +1,8 @@
 """Updating the baseline."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from evalwiz.base.problems import EvalwizError
 from evalwiz.grading import accepting, trials
@@ -19,9 +16,7 @@ from evalwiz.store.project import BASELINE, Project
 from evalwiz.store.suite import find_id, no_cases, required_cases, valid_cases
 from evalwiz.workflows import storing
 from evalwiz.workflows.gate import GateReport, gone_ids, grade_stored, report_on
-
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge
+lazy from evalwiz.judge.judge import Judge
 
 
 @dataclass(frozen=True)

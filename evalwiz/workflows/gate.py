@@ -1,13 +1,10 @@
 """Scoring stored outputs against the baseline."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from evalwiz.base.problems import EvalwizError, Problem
 from evalwiz.grading.accepted import Baseline, dated
@@ -23,9 +20,10 @@ from evalwiz.store.reviews import read_reviews
 from evalwiz.store.stored import stray_warnings
 from evalwiz.store.suite import required_cases
 from evalwiz.workflows import storing
+lazy from evalwiz.judge.judge import Judge, Usage
 
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge, Usage
+# As an alias, a field's type is not imported when its class is made.
+type _Usage = Usage
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class GateReport:
     graded: list[Graded]
     comparison: Comparison
     strict: bool = False
-    usage: Usage | None = None
+    usage: _Usage | None = None
     """What the judge cost, if there was one."""
     warnings: list[Problem] = field(default_factory=list)
     has_baseline: bool = True
@@ -102,8 +100,6 @@ class GateReport:
 def chosen_judge(project: Project, wanted: bool, model: str | None = None) -> Judge | None:
     if not wanted:
         return None
-    from evalwiz.judge.judge import Judge
-
     return Judge(project, model)
 
 
@@ -142,7 +138,9 @@ def grade_stored(
     if problems:
         remedy = "Correct these outputs, or record them again with `evalwiz run`."
         raise EvalwizError(remedy, problems)
-    return list(judge.grade_all(cases, outputs) if judge else map(grade, cases, outputs))
+    return list(
+        judge.grade_all(cases, outputs) if judge else map(grade, cases, outputs, strict=True)
+    )
 
 
 def report_on(

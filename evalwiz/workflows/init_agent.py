@@ -7,11 +7,11 @@ from evalwiz.agents.relayed import RelayedAgent
 from evalwiz.base.masking import mask
 from evalwiz.base.problems import EvalwizError
 from evalwiz.model.records import Output
+from evalwiz.model.settings import TIMEOUT
 from evalwiz.model.tool import Tool
 from evalwiz.store.project import Project
 from evalwiz.store.settings_file import change_settings
 from evalwiz.workflows import init
-from evalwiz.workflows.trial import TIMEOUT
 
 
 @dataclass(frozen=True)

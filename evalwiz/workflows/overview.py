@@ -6,6 +6,7 @@ from evalwiz.model import fields
 from evalwiz.model.layout import prompt_of
 from evalwiz.store.project import CANDIDATES, OUTPUTS, Project
 from evalwiz.store.stored import read_stored
+lazy from evalwiz.workflows.capture.queueing import waiting
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,6 @@ class Overview:
 def overview(project: Project) -> Overview:
     stored, candidates = read_stored(project), 0
     if (project.root / CANDIDATES).exists():
-        from evalwiz.workflows.capture.queueing import waiting  # It needs pydantic.
-
         candidates = len(waiting(project))
     has_rubrics = any(layout.get(record, fields.RUBRIC) for layout, record in stored)
     has_answers = (project.root / OUTPUTS).is_dir()

@@ -1,7 +1,5 @@
 """Running a person's own program under the relay, and keeping its conversations as traces."""
 
-from __future__ import annotations
-
 import os
 import secrets
 import shlex
@@ -12,7 +10,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from evalwiz.base.environment import as_given
 from evalwiz.base.jsontext import indented
@@ -28,9 +25,7 @@ from evalwiz.store.project import TRACES, Project
 from evalwiz.store.suite import read_suite
 from evalwiz.traces.failures import failures
 from evalwiz.traces.read import NotATrace, read_file
-
-if TYPE_CHECKING:
-    from evalwiz.agents.relay import Recording
+lazy from evalwiz.agents.relay import Recording, Relay, Upstreams
 
 
 @dataclass
@@ -60,8 +55,6 @@ def record(
     on_start: Callable[[list[str]], None] = lambda upstreams: None,
 ) -> Recorded:
     """The program has this process's terminal, and its tools run as usual."""
-    from evalwiz.agents.relay import Relay, Upstreams  # It needs aiohttp.
-
     if not command:
         raise EvalwizError("Give the command that starts your program.")
     upstreams = Upstreams.find(Path.cwd(), command)

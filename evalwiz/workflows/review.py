@@ -1,13 +1,11 @@
 """Finding the answers that need a person, keeping their verdicts, and testing the judge on them."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from evalwiz.base.jsontext import digest
 from evalwiz.base.masking import mask_personal
@@ -33,9 +31,10 @@ from evalwiz.workflows import edit, storing
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.gate import grade_stored
 from evalwiz.workflows.selection import graded_case
+lazy from evalwiz.judge.judge import Judge, Usage
 
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge, Usage
+# As an alias, a field's type is not imported when its class is made.
+type _Usage = Usage
 
 Verdict = Literal["pass", "fail"]
 
@@ -82,7 +81,7 @@ class Rejudged:
     no_verdict: list[tuple[Review, Result]]
     without_results: int
     """How many answers had calls whose results are no longer kept."""
-    usage: Usage
+    usage: _Usage
 
 
 def waiting(project: Project, *, every: bool = False) -> list[Answer]:

@@ -1,12 +1,9 @@
 """Recording fresh outputs for the chosen cases, then gating them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from threading import Event
-from typing import TYPE_CHECKING
 
 from evalwiz.agents.agent import Agent
 from evalwiz.base.problems import EvalwizError, warning
@@ -22,9 +19,7 @@ from evalwiz.workflows import gate
 from evalwiz.workflows.running_case import RunningCase
 from evalwiz.workflows.selection import Selection
 from evalwiz.workflows.trial import Trials
-
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge
+lazy from evalwiz.judge.judge import Judge
 
 
 @dataclass(frozen=True)

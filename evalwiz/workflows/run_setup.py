@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from evalwiz.agents.agent import Agent
 from evalwiz.store.project import Project
@@ -10,11 +9,7 @@ from evalwiz.workflows.gate import chosen_judge
 from evalwiz.workflows.run import Plan
 from evalwiz.workflows.selection import Selection
 from evalwiz.workflows.trial import chosen_agent
-
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge
-
-JOBS = 4
+lazy from evalwiz.judge.judge import Judge
 
 
 def set_up(
@@ -27,7 +22,7 @@ def set_up(
     judge: bool,
     model: str | None = None,
     relay: bool | None = None,
-) -> tuple[Plan, Agent, "Judge | None"]:
+) -> tuple[Plan, Agent, Judge | None]:
     """`may_send` is asked last, with the ids of the unsafe cases, if there are any."""
     agent = chosen_agent(project, command, timeout, relay)
     plan = Plan.of(project, selection, agent)

@@ -1,10 +1,7 @@
 """One case in a run: its trials so far, and the one that is recorded for it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from evalwiz.base.masking import has_masked_credential
 from evalwiz.base.problems import EvalwizError
@@ -20,9 +17,7 @@ from evalwiz.model.review import FAILED_BY_A_PERSON
 from evalwiz.store.reviews import read_reviews
 from evalwiz.workflows import storing
 from evalwiz.workflows.trial import Trials
-
-if TYPE_CHECKING:
-    from evalwiz.judge.judge import Judge
+lazy from evalwiz.judge.judge import Judge
 
 
 class RunningCase:

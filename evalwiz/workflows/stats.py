@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 
 from evalwiz.base.text import counted
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
@@ -102,7 +102,7 @@ def _ideas(
     unnamed = [_idea(f"no case requires or forbids {n}", TOOLS_CALLED.flag, n) for n in untested]
     thinnest = sorted(categories, key=categories.__getitem__)
     empty = (_in_category(name, 0, cases) for name in thinnest if not categories[name])
-    yield from filter(None, chain.from_iterable(zip_longest(unguarded, unnamed, empty)))
+    yield from filter(None, (*ideas for ideas in zip_longest(unguarded, unnamed, empty)))
     if not any(case.layout.tells_of_incident for case in cases):
         yield _idea("no real failure is recorded", "--golden")
     for name in thinnest:

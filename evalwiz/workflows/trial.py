@@ -14,10 +14,10 @@ from evalwiz.grading.stored_forms import masked_output
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
 from evalwiz.model.replay import why_not_served
+from evalwiz.model.settings import TIMEOUT
 from evalwiz.store.outputs import Outputs
 from evalwiz.store.project import Project
-
-TIMEOUT = 120
+lazy from evalwiz.agents.relayed import RelayedAgent
 
 
 def chosen_agent(
@@ -30,8 +30,6 @@ def chosen_agent(
     agent = CommandAgent.of(project, command, timeout)
     if not (project.settings.relay if relay is None else relay):
         return agent
-    from evalwiz.agents.relayed import RelayedAgent  # It needs aiohttp.
-
     return RelayedAgent(agent, list(project.settings.live_tools))
 
 

@@ -54,7 +54,7 @@ def test_what_was_inferred_is_reported(ws):
 def test_a_batch_comes_in_any_usual_form(ws, form):
     ran = ws("add", "--json", stdin=form([case("a", "余额?"), case("b")]))
     assert (ran.json["added"], ran.json["count"]) == (["a", "b"], 2)
-    assert "余额" in (ws.evals / "cases.jsonl").read_text(encoding="utf-8")
+    assert "余额" in (ws.evals / "cases.jsonl").read_text()
 
 
 def test_keywords_are_stored_in_their_usual_form_and_empty_fields_are_left_out(ws):
@@ -372,7 +372,7 @@ def test_any_text_is_stored_on_one_line_and_found_again(ws, prompt, text):
     record = {"input": prompt, "expected": {"output_contains": [text]}}
     first = ws("add", "--json", stdin=record).json
     [case_id] = first["added"] or first["unchanged"]
-    lines = (ws.evals / "cases.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = (ws.evals / "cases.jsonl").read_text().splitlines()
     stored = next(record for record in map(json.loads, lines) if record["id"] == case_id)
     assert (stored["input"]["messages"][0]["content"], stored["expected"]) == (
         prompt,

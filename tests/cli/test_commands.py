@@ -43,8 +43,14 @@ def test_help_imports_no_command():
     assert ours - packages == {"evalwiz.cli.main", "evalwiz.base.environment"}
 
 
-def test_add_starts_without_a_heavy_library():
-    assert not {"pydantic", "rich", "questionary", "jsonschema"} & modules_after("add", "--help")
+@pytest.mark.parametrize("name", ["add", "run", "gate", "trace", "record", "init", "list"])
+def test_a_command_starts_without_a_heavy_library(name):
+    assert not {"pydantic", "rich", "questionary", "jsonschema"} & modules_after(name, "--help")
+
+
+def test_the_first_question_does_not_wait_for_pydantic():
+    code = "import sys, evalwiz.wizard.session; sys.exit('pydantic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def model_call(number, history, reply=None, **fields):
 
 
 def test_the_example_in_the_docs_writes_a_trace(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/trace-formats.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/trace-formats.md").read_text()
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     [path] = Path(".eval-traces").iterdir()

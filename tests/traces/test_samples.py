@@ -2,6 +2,7 @@
 
 import json
 import sys
+from compression import zstd
 from pathlib import Path
 
 import pytest
@@ -162,10 +163,13 @@ def test_a_chat_stream_gives_its_arguments():
     assert call.arguments == {"path": "rake.txt"}
 
 
-def test_a_compressed_rollout_is_named_also_in_a_folder(ws):
-    (ws.root / "logs").mkdir()
-    (ws.root / "logs/rollout.jsonl.zst").write_bytes(b"\x28\xb5\x2f\xfd\x04\x58")
+def test_a_compressed_rollout_is_read_whole_or_refused(ws):
+    plain = SAMPLES["codex-script-failed"]
+    packed = ws.write("../logs/rollout.jsonl.zst", zstd.compress(plain.read_bytes()))
+    assert read_file(packed) == read_file(plain)
+    assert ws("trace", "logs", "--json").json["candidates"]
+    packed.write_bytes(packed.read_bytes()[:-9])
     for source in ("logs/rollout.jsonl.zst", "logs"):
         ran = ws("trace", source)
         assert ran.code == 2
-        assert "zstd -d" in " ".join(ran.err.split())
+        assert "cut-off Zstandard" in " ".join(ran.err.split())

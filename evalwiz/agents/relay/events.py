@@ -24,7 +24,7 @@ def json_object(body: bytes | bytearray) -> Record:
     """Read as leniently as SDKs do, which allow a repeated key or a lone surrogate."""
     try:
         value = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Unreadable("it is not JSON") from None
     if not isinstance(value, dict):
         raise Unreadable("it is not a JSON object")

@@ -92,7 +92,7 @@ class Upstreams:
     by_name: Mapping[str, Upstream]
 
     @classmethod
-    def find(cls, folder: Path, command: Sequence[str] = ()) -> "Upstreams":
+    def find(cls, folder: Path, command: Sequence[str] = ()) -> Upstreams:
         """From the environment, and each `.env` that an agent started in `folder` may load.
 
         With the words of its `command`, that includes the one beside its script.

@@ -155,7 +155,7 @@ def _load(text: str) -> _Loaded:
             part.pop("$schema", None)
     except jsonschema.SchemaError as error:
         raise BrokenSchema(f"at {field_of(error) or 'its top'}, {message_of(error)}") from None  # type: ignore[arg-type]
-    except (TypeError, AttributeError):
+    except TypeError, AttributeError:
         raise BrokenSchema("it must be an object whose $schema, if any, is text") from None
     except ValueError as error:
         raise BrokenSchema(str(error)) from None

@@ -17,6 +17,7 @@ from evalwiz.exchange.reading.exported import without_exported
 from evalwiz.exchange.reading.nesting import flat
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model import fields
+lazy from evalwiz.exchange.reading.yamltext import YamlReader
 
 _Placing = Callable[[str, list[Any]], Iterable[Place]]
 """The place of each item of the list at a path."""
@@ -36,8 +37,6 @@ def read_json(text: str, file: str, targets: Targets) -> Table:
 
 
 def read_yaml(text: str, file: str, targets: Targets) -> Table:
-    from evalwiz.exchange.reading.yamltext import YamlReader
-
     table, reader = Table(file, targets), YamlReader(text, file, targets.keys_with_numbers())
     for document in filter(None, reader.documents()):
         if isinstance(document, list):

@@ -9,6 +9,7 @@ from evalwiz.exchange.columns import Targets
 from evalwiz.exchange.reading.delimited import read_delimited
 from evalwiz.exchange.reading.documents import read_json, read_yaml
 from evalwiz.exchange.reading.table import Table
+lazy from evalwiz.exchange.reading.workbook import read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _TEXT_READERS = {
@@ -26,8 +27,6 @@ def read_table(path: Path, file: str, targets: Targets) -> Table:
     if path.stat().st_size > jsontext.MAX_FILE_BYTES:
         raise EvalwizError(f"{file} is past the limit of 1 GB for an import. Split it up.")
     if suffix in _WORKBOOKS:
-        from evalwiz.exchange.reading.workbook import read_workbook
-
         table = read_workbook(path.read_bytes(), file, targets)
     elif suffix in _TEXT_READERS:
         table = _TEXT_READERS[suffix](jsontext.decode(path.read_bytes(), file), file, targets)

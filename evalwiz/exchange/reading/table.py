@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 from evalwiz.base.jsontext import Record
@@ -41,7 +40,7 @@ class Table:
 
     def find_columns(self) -> None:
         """To be called once rows have been added, or have gained or lost columns."""
-        self.columns = list(dict.fromkeys(chain.from_iterable(row for _, row in self.rows)))
+        self.columns = list(dict.fromkeys(*row for _, row in self.rows))
 
     def target_of(self, column: str) -> Target | None:
         """What a column is, unless a person says otherwise."""

@@ -14,6 +14,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+lazy import openpyxl  # type: ignore[import-untyped]
 
 from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import quoted
@@ -70,8 +71,6 @@ def _number_formats(data: bytes, sheet: str) -> dict[tuple[int, int], str]:
     """By row and column, from 1. Calamine gives none, and those of an .xls file stay unknown."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
         return {}
-    import openpyxl  # type: ignore[import-untyped]
-
     with warnings.catch_warnings(action="ignore"):  # Of parts that it would not save again.
         cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet]
         cells.reset_dimensions()

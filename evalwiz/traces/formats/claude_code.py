@@ -70,7 +70,7 @@ class ClaudeCodeReader:
         try:  # A call is never dropped because another line had its uuid.
             call_id = content[-1].get("id") if isinstance(content, list) else None
             mark = hash((session_id, uuid, call_id))
-        except (LookupError, AttributeError, TypeError):
+        except LookupError, AttributeError, TypeError:
             return False
         if mark in self._seen:
             return True

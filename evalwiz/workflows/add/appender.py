@@ -1,11 +1,9 @@
 """Storing new records: all of them or none, whoever else is writing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalwiz.base.paths import get
 from evalwiz.base.problems import EvalwizError, Place, Problem, errors
@@ -18,9 +16,12 @@ from evalwiz.store.stored import read_stored, stray_warnings
 from evalwiz.workflows.add.new_case import NewCase
 from evalwiz.workflows.add.options import Options
 from evalwiz.workflows.add.validator import Validated, Validator
+lazy from evalwiz.store.baseline import read_baseline
+lazy from evalwiz.workflows.accept import accept
+lazy from evalwiz.workflows.gate import GateReport
 
-if TYPE_CHECKING:
-    from evalwiz.workflows.gate import GateReport
+# As an alias, a field's type is not imported when its class is made.
+type _GateReport = GateReport
 
 Records = Iterable[tuple[Place, Any]]
 """They may be gone through twice. One that could not be read stands as its EvalwizError."""
@@ -40,7 +41,7 @@ class Added:
     golden: list[str] = field(default_factory=list)
     """The ids of the golden cases, new or not."""
     dry_run: bool = False
-    gate: GateReport | None = None
+    gate: _GateReport | None = None
     gate_error: EvalwizError | None = None
     """Why golden cases, though stored, could not be scored into the baseline."""
 
@@ -118,9 +119,6 @@ def _append(project: Project, plan: Added, options: Options) -> None:
 
 def _gated(project: Project, result: Added) -> Added:
     """A case that is stored but not in the baseline is a job cut short, and is finished here."""
-    from evalwiz.store.baseline import read_baseline
-    from evalwiz.workflows.accept import accept
-
     try:
         is_new = any(new.layout.tells_of_incident for new in result.new)
         if not is_new and (read_baseline(project) or {}).keys() >= set(result.golden):

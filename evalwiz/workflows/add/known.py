@@ -123,7 +123,7 @@ def differences(given: Record, stored: Record, layout: Layout) -> list[str]:
     ours, theirs = dict(_fields(given, layout)), dict(_fields(stored, layout))
     inferred = _filing(stored, layout).keys() - ours.keys()
     compared = (path for path in ours | theirs if path != "id" and path not in inferred)
-    missing = object()
+    missing = sentinel("missing")
     return [p for p in compared if not same(ours.get(p, missing), theirs.get(p, missing))]
 
 

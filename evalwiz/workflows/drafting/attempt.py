@@ -22,9 +22,11 @@ from evalwiz.model.case import Case
 from evalwiz.model.check import Check, Result, json_or_text
 from evalwiz.model.records import Output, ToolCall
 from evalwiz.model.replay import Replay
+from evalwiz.model.settings import TIMEOUT
 from evalwiz.model.tool import ToolIndex, matches
 from evalwiz.store.project import Project
-from evalwiz.workflows.trial import TIMEOUT, chosen_agent
+from evalwiz.workflows.trial import chosen_agent
+lazy from evalwiz.agents.relayed import RelayedAgent
 
 
 class Attempt:
@@ -114,7 +116,5 @@ def entry_for(call: ToolCall) -> Record:
 def _agent(project: Project, also_live: Sequence[str]) -> Agent:
     if not also_live:
         return chosen_agent(project)
-    from evalwiz.agents.relayed import RelayedAgent  # It needs aiohttp.
-
     live_tools = [*project.settings.live_tools, *also_live]
     return RelayedAgent(CommandAgent.of(project, None, TIMEOUT), live_tools)

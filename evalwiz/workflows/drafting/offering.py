@@ -1,9 +1,6 @@
 """The checks to offer while a case is written, from whatever is known of its agent's answer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from evalwiz.checks.calls import TOOLS_CALLED, TOOLS_NOT_CALLED
 from evalwiz.grading.offers import Offer
@@ -14,9 +11,7 @@ from evalwiz.model.tool import Tool, ToolIndex
 from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.suggest.arguments import proposed_arguments
 from evalwiz.workflows.drafting.unsaved import argument
-
-if TYPE_CHECKING:
-    from evalwiz.model.records import Output
+lazy from evalwiz.model.records import Output
 
 _MOST_GUESSES = 3
 

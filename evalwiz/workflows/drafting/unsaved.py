@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+lazy from rapidfuzz import fuzz, process
+
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.matching import is_matcher
 from evalwiz.base.paths import get, is_empty
@@ -15,6 +17,7 @@ from evalwiz.model.layout import Layout, prompt_of
 from evalwiz.model.tidy import tidy
 from evalwiz.model.validation import valid_checks
 from evalwiz.store.stored import Stored
+lazy from evalwiz.lint.duplicates import duplicates
 
 
 def case_so_far(record: Record, layout: Layout, checks: Record | None = None) -> Case:
@@ -30,10 +33,6 @@ def case_so_far(record: Record, layout: Layout, checks: Record | None = None) ->
 
 def repeats(case: Case, stored: Stored) -> list[Problem]:
     """Comparing with every stored case would be slow, so only the nearest by prompt are."""
-    from rapidfuzz import fuzz, process
-
-    from evalwiz.lint.duplicates import duplicates
-
     records = stored.of(case.layout)
     prompts = [prompt_of(record)[:300].casefold() for record in records]
     close = process.extract(case.prompt[:300].casefold(), prompts, scorer=fuzz.ratio, limit=50)

@@ -24,7 +24,7 @@ class Change:
     """The digests of the records that it retired by a command, and so left a note of."""
 
     @classmethod
-    def between(cls, before: list[bytes], after: list[bytes]) -> "Change":
+    def between(cls, before: list[bytes], after: list[bytes]) -> Change:
         old, new = frozenset(map(bare, before)), frozenset(map(bare, after))
         return cls(old - new, new - old)
 

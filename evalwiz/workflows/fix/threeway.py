@@ -7,7 +7,7 @@ from evalwiz.base import jsontext
 from evalwiz.base.conflict import Conflict
 from evalwiz.base.paths import get
 
-_ABSENT = object()
+_ABSENT = sentinel("_ABSENT")
 
 
 def merged_tools(conflict: Conflict, base: bytes | None, clashes: list[str]) -> bytes:
