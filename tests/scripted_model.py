@@ -87,6 +87,9 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
+    def use_tls(self, context):
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+
     def respond(self, path, request, headers):
         api = path.partition("?")[0].removeprefix("/v1/").replace("chat/completions", "chat")
         seen = self._read(api, request, headers)

@@ -1,32 +1,25 @@
 """What becomes of each tool call that a model asks for, under the relay."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalwiz.base.jsontext import Record, spelled
+from evalwiz.model.framework_tools import Role
 from evalwiz.model.records import ToolCall
 from evalwiz.model.replay import Replay, described
-from evalwiz.model.tool import Tool, covers
+from evalwiz.model.tool import ANY_TOOL, covers
 
-MOST_CALLS = 50
-"""A trial that asks for more is taken to be in a loop."""
-
-_FINAL_ANSWER = re.compile(r"final_(result|answer|output)(_\w+)?|StructuredOutput")
-_CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
-_HANDOFF = re.compile(r"transfer_(back_)?to_\w+")
+MOST_ROUNDS = 50
+"""A model that asks for tools in more replies than this is taken to be in a loop."""
 
 
 @dataclass(frozen=True)
-class Answer:
-    """The relay gives the model this, and the agent never sees the call."""
+class Recorded:
+    """The model is given this as the call's result."""
 
     text: str
-    is_error: bool
-
-
-@dataclass(frozen=True)
-class Live:
-    """The call reaches the agent."""
+    is_error: bool | None
+    """None if nothing but the text says."""
 
 
 @dataclass(frozen=True)
@@ -34,65 +27,78 @@ class Stop:
     """The trial ends here."""
 
     reason: str
-    lacks_result: ToolCall | None = None
-    """The call, if a recorded result or permission to run it would have let the trial go on."""
-
-
-Decision = Answer | Live | Stop
+    lacks_result: bool = False
+    """Whether a recorded result, or permission to run the call, would have let the trial go on."""
+    is_void: bool = False
+    """Whether the agent itself would have acted on the calls, so that they say nothing of it."""
 
 
 class Policy:
     """For one trial. No tool runs unless the person has allowed it."""
 
-    def __init__(self, results: list[Record], live: list[str], forbidden: list[str]) -> None:
-        self._replay, self._live, self._forbidden = Replay(results), live, forbidden
-        self._asked = 0
+    def __init__(
+        self,
+        results: Sequence[Record] = (),
+        live: Sequence[str] = (),
+        forbidden: Sequence[str] = (),
+        most_calls: int = 0,
+    ) -> None:
+        self.replay = Replay(results)
+        self._live, self._forbidden = live, forbidden
+        self._most_rounds = max(MOST_ROUNDS, most_calls)
 
-    def decide(self, call: ToolCall, tool: Tool | None) -> Decision:
-        """Ask once for each call, in order. `tool` is as the request defined it, if it did."""
-        name = call["name"]
-        self._asked += 1
-        if self._asked > MOST_CALLS:
-            return Stop(f"the model asked for more than {MOST_CALLS} tool calls, as in a loop")
-        if is_final_answer(name, tool):
-            return Live()
-        if entry := self._replay.take(call):
-            outcome = entry.get("error", entry.get("result"))
-            return Answer(spelled(outcome), "error" in entry)
-        if covers(self._forbidden, name):
+    def forbids(self, call: ToolCall, role: Role) -> Stop | None:
+        """To forbid every tool is not to forbid an answer."""
+        names = [name for name in self._forbidden if name != ANY_TOOL or role != "answer"]
+        if covers(names, call["name"]):
             return Stop(f"the relay held back {described(call)}, which the case forbids")
-        if covers(self._live, name) or _is_handoff(call, tool):
-            return Live()
+        return None
+
+    def answer(self, call: ToolCall, fault: str) -> Recorded | Stop:
+        """For a call that may not run. Ask once for each, in order.
+
+        `fault` is why the agent would not take the call, if it would not.
+        """
+        name = call["name"]
+        if fault:
+            remedy = f"to see what the agent makes of that, list {name} in live_tools"
+            return Stop(f"{described(call)} {fault}; {remedy}", is_void=True)
+        if entry := self.replay.take(call):
+            return _recorded(entry)
         reason = f"{described(call)} has no recorded result"
-        if nearest := self._replay.nearest(call):
+        if nearest := self.replay.nearest(call):
             reason += f" (the nearest is for {described(nearest)})"
         remedy = f"add one with `evalwiz edit`, or list {name} in live_tools if it is safe to run"
-        return Stop(f"{reason}; {remedy}", call)
+        return Stop(f"{reason}; {remedy}", lacks_result=True)
 
-    def may_carry_answer(self, tool: Tool) -> bool:
-        """LangChain names that tool after the answer's class, so only `live_tools` can allow it."""
-        if is_final_answer(tool.name, tool):
-            return True
-        return bool(_CLASS_NAME.fullmatch(tool.name)) and covers(self._live, tool.name)
+    def in_place_of_real(self, call: ToolCall) -> Recorded | None:
+        """For a call that has run. Ask once for each, in order."""
+        entry = self.replay.take(call, has_run=True)
+        return _recorded(entry) if entry else None
 
-    def decide_hosted(self, name: str) -> Live | Stop:
+    def ends_loop(self, rounds: int, replayed: list[str]) -> Stop | None:
+        """`replayed` are the tools whose calls the relay has answered in the agent's place."""
+        if rounds <= self._most_rounds:
+            return None
+        reason = f"the model asked for tools in more than {self._most_rounds} replies, as in a loop"
+        if not replayed:
+            return Stop(reason)
+        cause = "The relay answered those calls itself, so no step limit of the agent's could act"
+        remedy = f"to test one, list {replayed[-1]} in live_tools"
+        return Stop(f"{reason}. {cause}; {remedy}", is_void=True)
+
+    def decide_hosted(self, name: str) -> Stop | None:
         """For a tool that a request offers and the provider runs, which cannot be held later."""
-        if covers(self._live, name):
-            return Live()
+        if self.may_run(name):
+            return None
         return Stop(f"the provider would run {name} itself; to allow that, list it in live_tools")
 
-
-def is_final_answer(name: str, tool: Tool | None) -> bool:
-    """Whether the tool only carries a typed answer."""
-    is_json = name == "json" and tool is not None and "JSON" in tool.description
-    return is_json or bool(_FINAL_ANSWER.fullmatch(name))
+    def may_run(self, name: str) -> bool:
+        """By its very name: another spelling may be another tool."""
+        return name in self._live or ANY_TOOL in self._live
 
 
-def _is_handoff(call: ToolCall, tool: Tool | None) -> bool:
-    """By its definition too, since `transfer_to_savings` may move money."""
-    if tool is None or not _HANDOFF.fullmatch(call["name"]):
-        return False
-    if re.match(r"(?i)hand ?off to ", tool.description):
-        return True
-    takes_nothing = not tool.parameters.get("properties")
-    return takes_nothing and bool(re.search(r"(?i)agent|assistant|supervisor", tool.description))
+def _recorded(entry: Record) -> Recorded:
+    if "error" in entry:
+        return Recorded(entry["error"], True)
+    return Recorded(spelled(entry["result"]), entry.get("is_error"))

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from evalwiz.base.jsontext import MAX_DEPTH, Record, unstorable
 from evalwiz.base.problems import EvalwizError
@@ -23,6 +24,7 @@ from evalwiz.model.validation import read_output
 lazy from evalwiz.traces.read import read_text
 
 _HAS_ERROR, _HAS_TEXT, _HAS_CALLS = 1, 2, 3
+_SHORTEST_TRACE = 8
 _MOST_REREAD = 2_000_000_000
 """Each piece of broken JSON costs a pass over the text before it."""
 _START = re.compile(r"""\{\s*["']|\[\s*\{|^[ \t]*```""", re.MULTILINE)
@@ -39,6 +41,7 @@ _UNREAD_TRACE = (
 _AFTER_KEY = re.compile(r'": ?\Z')
 _CUT_OFF = "it is cut off, or is not JSON; print it with json.dumps"
 _FENCE_END = re.compile(r"^[ \t]*```[ \t\r]*$", re.MULTILINE)
+_MESSAGE_FORMATS = ("openai_chat", "openai_responses", "anthropic", "gemini")
 _CALLS_NAMES = frozenset({"tool_calls", *OUTPUT_NAMES["tool_calls"]})
 
 
@@ -49,14 +52,39 @@ class _Found:
     """Whether it shares no line with other text, and is not in a code fence."""
 
 
-def read_stdout(stdout: str) -> Output:
+class Heard(NamedTuple):
+    """What the relay knows of a trial, by which the agent's logging is told from its answer."""
+
+    last_text: str = ""
+    """The model's."""
+    traces: Sequence[str] = ()
+    """The ids and the real results of the calls."""
+
+    def answer_in(self, stdout: str) -> Output | None:
+        """The model's last text, if it is printed as text, and not only inside an object."""
+        said = self.last_text.strip()
+        is_printed = said and re.search(rf"(?m)^[^\n\"'`{{]*{re.escape(said)}\s*$", stdout)
+        return {"text": said} if is_printed else None
+
+    def has_logs(self, stdout: str) -> bool:
+        rest = stdout.replace(self.last_text.strip(), "")
+        return any(len(trace) >= _SHORTEST_TRACE and trace in rest for trace in self.traces)
+
+
+def read_stdout(stdout: str, heard: Heard | None = None) -> Output:
     """An output object, else a trace, else plain text."""
     try:
         output = output_object(stdout)
     except EvalwizError as error:
-        return {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
+        malformed: Output = {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
+        return (heard and heard.answer_in(stdout)) or malformed
     if output is None:
-        output = _as_trace(stdout) or {"text": stdout.strip("\r\n")}
+        output = _as_trace(stdout)
+    if output is None:
+        answer = heard.answer_in(stdout) if heard and heard.has_logs(stdout) else None
+        output = answer or {"text": stdout.strip("\r\n")}
+    elif heard and "text" not in output and output.get("error") in (None, _UNREAD_TRACE):
+        output = heard.answer_in(stdout) or output
     if fault := unstorable(output):
         return {"error": f"its output {fault.message}"}
     return output or {"error": "its output is empty"}
@@ -74,7 +102,11 @@ def _as_trace(stdout: str) -> Output | None:
     turns = [turn for trace in reading.traces for turn in trace.turns]
     if reading.warnings and not any(turn.calls or turn.error or turn.unread for turn in turns):
         return None  # Prose that quotes a message.
-    return output_of(turns, results=True)
+    output = output_of(turns, results=True)
+    is_reply = all(trace.format in _MESSAGE_FORMATS for trace in reading.traces)
+    if is_reply and not any(turn.prompt or turn.calls for turn in turns):
+        output.pop("tool_calls", None)  # The last message says nothing of the calls before it.
+    return output
 
 
 def output_object(text: str) -> Output | None:

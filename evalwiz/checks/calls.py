@@ -24,6 +24,7 @@ from evalwiz.model.check import (
     once_failed,
     once_passed,
 )
+from evalwiz.model.output_forms import UNFINISHED, tools_used
 from evalwiz.model.output_keys import CALL_KEYS, unread_keys
 from evalwiz.model.tool import ANY_TOOL, bare_name, covers, matches, spellings, usual_spelling
 lazy from evalwiz.model.records import Output
@@ -42,13 +43,11 @@ def _called(names: list[str], output: Output) -> Result:
 
 
 def _not_called(names: list[str], output: Output) -> Result:
-    calls = output["tool_calls"]
-    forbidden = set(map(usual_spelling, names))
-    found = {
-        call["name"]: None
-        for call in calls
-        if ANY_TOOL in forbidden or not forbidden.isdisjoint(spellings(call["name"]))
-    }
+    forbidden, found = set(map(usual_spelling, names)), {}
+    for call in output["tool_calls"]:
+        is_any = ANY_TOOL in forbidden and call.get("is_answer") is not True
+        if is_any or not forbidden.isdisjoint(spellings(call["name"])):
+            found[call["name"]] = True
     if found:
         return failing(
             f"called {listed(found)}, which {'is' if len(found) == 1 else 'are'} forbidden"
@@ -63,6 +62,8 @@ def _succeed(names: list[str], output: Output) -> Result:
         if "error" in call:
             return failing(f"{call['name']} failed: {excerpt(call['error'], 160)}")
     for call in theirs:
+        if call.get("status") == UNFINISHED:
+            return Result("error", f"no result of {call['name']} was seen, so it may have failed")
         unread = unread_keys(call, CALL_KEYS)
         if "result" in call:
             unread = list(filter(_MAY_FLAG_FAILURE.search, unread))
@@ -72,7 +73,7 @@ def _succeed(names: list[str], output: Output) -> Result:
 
 
 def _at_most(most: int, output: Output) -> Result:
-    calls = output["tool_calls"]
+    calls = tools_used(output)
     if len(calls) > most:
         return failing(f"made {counted(len(calls), 'tool call')}; the most allowed is {most}")
     return PASS

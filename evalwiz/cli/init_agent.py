@@ -6,11 +6,15 @@ from evalwiz.base.masking import mask_personal
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.cli import common
 lazy from evalwiz.agents.prompt_argument import PROMPT
-lazy from evalwiz.agents.relayed import BYPASS_REMEDY, HARMLESS_PROMPT
+lazy from evalwiz.agents.relayed import HARMLESS_PROMPT
 lazy from evalwiz.report.console import say
 lazy from evalwiz.store.project import SETTINGS, Project, short_path
 lazy from evalwiz.wizard.questions import Back, Option, Pick
 lazy from evalwiz.workflows import init_agent
+
+_MODEL_ALONE = (
+    "While no tool runs, only the prompt and the model are tested, and not the agent's own loop."
+)
 
 
 def set_up_agent(project: Project, command: str) -> None:
@@ -31,25 +35,33 @@ def set_up_agent(project: Project, command: str) -> None:
             hang=2,
         )
         say(
-            BYPASS_REMEDY,
+            agent.why_no_call,
             "" if PROMPT in command else f" If it takes its prompt as an argument, add {PROMPT}.",
             indent=2,
         )
-    elif tried.tools:
+    elif not tried.has_tools:
+        say(
+            "It offered the model no tool, so its calls are unknown and none is held back.",
+            indent=2,
+        )
+    else:
         names = listed(tool.name for tool in tried.tools)
         say(f"It has {counted(len(tried.tools), 'tool')}: {names}.", indent=2)
         allowed = f"Only {listed(live_tools)} may" if live_tools else "None may"
         say(f"{allowed} really run in a test; that is the setting live_tools.", indent=2)
+        if not live_tools:
+            say(_MODEL_ALONE, indent=2)
     say(("Next: ", "bold"), ("evalwiz add", "cyan"))
 
 
 def _live_tools(project: Project, tried: init_agent.Tried) -> list[str]:
     """What was allowed for one agent is not carried over to another."""
     before = list(project.settings.live_tools) if project.settings.agent == tried.command else []
-    if not (tried.tools and common.can_ask()):
+    if not (tried.has_tools and common.can_ask()):
         return before
     options = [Option(tool.name, tool.name, tool.description) for tool in tried.tools]
     message = "Which tools may really run in a test? Tick only those that change nothing."
+    hint = f"The others get results from the case. {_MODEL_ALONE}"
     with suppress(Back):
-        return list(common.asker()(Pick("May really run", message, options, before)))
+        return list(common.asker()(Pick("May really run", message, options, before, hint=hint)))
     return before

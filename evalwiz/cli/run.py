@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from evalwiz.base.text import counted, listed
 from evalwiz.cli import common
 from evalwiz.cli.gate import Gating, gate_options
 from evalwiz.model.settings import JOBS, TIMEOUT
 lazy from evalwiz.grading.grade import FAILING
 lazy from evalwiz.report.console import say
 lazy from evalwiz.report.progress import run_progress
+lazy from evalwiz.report.summary import unsafe_lines
 lazy from evalwiz.workflows import run as workflow
 lazy from evalwiz.workflows.run_setup import set_up
 lazy from evalwiz.workflows.selection import Selection
@@ -41,7 +41,7 @@ def _shard(_: click.Context, option: click.Parameter, text: str | None) -> tuple
     "--timeout", default=TIMEOUT, help=f"For each case; {TIMEOUT} by default.", **_SECONDS
 )
 @click.option("--repeat", default=1, help="Run each N times, to measure how it varies.", **_COUNT)
-@click.option("--include-unsafe", is_flag=True, help="Send harmful prompts without asking.")
+@click.option("--include-unsafe", is_flag=True, help="Run unsafe cases without asking.")
 @gate_options
 def run(
     ids: tuple[str, ...],
@@ -66,6 +66,10 @@ def run(
     statuses = FAILING if failing else ()
     selection = Selection(ids, tags=tags, categories=categories, statuses=statuses, shard=shard)
     may_send = (lambda unsafe: True) if include_unsafe else _has_permission
+    # End as on Ctrl-C, with no agent left running.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
     with gating.reporting() as project:
         plan, agent, judge = set_up(
             project,
@@ -76,13 +80,8 @@ def run(
             judge=gating.judge,
             model=gating.model,
             relay=relay,
+            on_note=lambda note: say((note, "dim"), hang=2, err=True),
         )
-        for note in agent.notes:
-            say((note, "dim"), hang=2, err=True)
-        # End as on Ctrl-C, with no agent left running.
-        for ending in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(ending) is signal.SIG_DFL:
-                signal.signal(ending, signal.default_int_handler)
         with run_progress(len(plan.cases) - len(plan.unsafe)) as count:
             report = workflow.run(
                 plan,
@@ -97,8 +96,7 @@ def run(
     gating.finish(report)
 
 
-def _has_permission(unsafe: list[str]) -> bool:
-    cases = f"{counted(len(unsafe), 'case')}: {listed(unsafe, 4)}"
-    message = f"The agent would be asked to do harm in {cases}. Go ahead?"
+def _has_permission(unsafe: dict[str, str]) -> bool:
+    message = f"Real tools may do harm. {' '.join(unsafe_lines(unsafe))} Go ahead?"
     no, yes = "No, run only the others", "Yes, the agent can do no damage"
     return common.can_ask() and common.confirm("Unsafe", message, no=no, yes=yes)

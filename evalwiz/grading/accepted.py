@@ -1,5 +1,6 @@
 """What the baseline holds of a case: its scores, and what they were scores of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -35,6 +36,8 @@ class Entry:
     passes: int = 0
     trials: int = 0
     """How often the case had these scores, and in how many trials, if it has been measured."""
+    working: Sequence[str] = ()
+    """The tools that really worked, where the model was given a recorded result in their place."""
 
     @classmethod
     def of(cls, one: Graded) -> Entry:
@@ -42,7 +45,8 @@ class Entry:
         output = ""
         if one.output and "input_digest" not in one.output:
             output = _answer_digest(one.output)
-        return cls(one.scores, expectations(one.case), one.case.input_digest, answer, output)
+        checks, working = expectations(one.case), one.relayed.get("worked", ())
+        return cls(one.scores, checks, one.case.input_digest, answer, output, working=working)
 
     @property
     def rate(self) -> Rate:

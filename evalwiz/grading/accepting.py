@@ -107,6 +107,8 @@ def _raised(entry: Entry, one: Graded, judge: RubricJudge | None) -> Entry:
         if entry.scores[JUDGE] and not _met_accepted_rubric(one, entry, judge):
             accepted_rubric = {RUBRIC: (entry.checks or {})[RUBRIC]}
             now = replace(now, checks=expectations(one.case) | accepted_rubric)
+    if entry.working and now.input == entry.input:
+        now = replace(now, working=sorted({*entry.working, *now.working}))
     if now.answer == "none" and entry.answer == "given":
         now = replace(now, answer="given")
     # A harness may reword its answer on every run, and that alone is no reason for a new line.

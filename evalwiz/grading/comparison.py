@@ -110,6 +110,10 @@ def lost_passes(one: Graded, entry: Entry, judge: RubricJudge | None) -> dict[st
             lost[ANSWER] = one.no_answer
     elif entry.checks != expectations(one.case):
         lost = _lost_by_editing(one, entry, judge) | lost
+    for tool in entry.working:  # The model was spared this, so no check can have seen it.
+        error = one.relayed.get("hidden", {}).get(tool)
+        if error is not None and tool not in one.relayed.get("worked", ()):
+            lost[ANSWER] = f"{tool} worked before, and now really fails{error and f': {error}'}"
     kept = one.output.get("regression") if one.output else None
     if kept and kept["since"] == entry.input and not lost:
         lost[ANSWER] = one.no_answer or kept["reason"]

@@ -4,6 +4,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from evalwiz.base.text import excerpt
+from evalwiz.grading.premise import why_unproven
 from evalwiz.grading.scoring import (
     JUDGE,
     RUBRIC,
@@ -16,7 +17,7 @@ from evalwiz.grading.scoring import (
 )
 from evalwiz.model.case import Case
 from evalwiz.model.check import Result
-from evalwiz.model.records import Output
+from evalwiz.model.records import Output, Relayed
 from evalwiz.model.replay import why_not_served
 from evalwiz.model.vocabulary import Status
 
@@ -44,9 +45,15 @@ class Graded:
 
     @property
     def was_tried(self) -> bool:
-        """Whether the agent answered, or got as far as a call that was held back."""
-        output = self.output or {}
-        return not self.no_answer and ("stopped" not in output or "tool_calls" in output)
+        """Whether the agent answered, or got far enough to settle a check."""
+        if self.no_answer or "stopped" not in (self.output or ()):
+            return not self.no_answer
+        return any(result.state != "error" for result in self.results.values())
+
+    @property
+    def relayed(self) -> Relayed:
+        """What the relay made of the calls, if this output answers the case as it stands."""
+        return self.output.get("relay", {}) if self.output and self.status != "miss" else {}
 
     @property
     def crashed(self) -> bool:
@@ -81,7 +88,8 @@ def why_not_reviewable(one: Graded) -> str:
         return f"{one.no_answer}; record an answer with `evalwiz run`"
     if unread := unread_answer(one.output):
         return unread.reason
-    return one.output.get("stopped") or _why_not_served(one.case, one.output)
+    cause = one.output.get("stopped") or why_unproven(one.case, one.output)
+    return cause or _why_not_served(one.case, one.output)
 
 
 def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -> Graded:
@@ -91,7 +99,12 @@ def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -
         reason = "the output is stale: the input has changed"
         return _unanswered(case, output, "miss", reason, judge)
     if "error" in output:
-        reason = f"the agent failed: {excerpt(output['error'], 200)}"
+        what = (
+            "the agent was not tested"
+            if "outage" in output.get("relay", ())
+            else "the agent failed"
+        )
+        reason = f"{what}: {excerpt(output['error'], 200)}"
         return _unanswered(case, output, "error", reason, judge)
 
     if reason := _why_not_served(case, output):
@@ -109,6 +122,8 @@ def grade(case: Case, output: Output | None, judge: RubricJudge | None = None) -
     states = {result.state for result in results.values()}
     if not case.checks and JUDGE in results:  # A graded rubric overrules an exact match.
         states = {results[JUDGE].state}
+    if not states and (reason := why_unproven(case, output)):
+        return Graded(case, "error", {"tool-results": Result("error", reason)}, output=output)
     return Graded(case, _status(states, ungraded), results, ungraded, output=output)
 
 

@@ -19,6 +19,7 @@ from evalwiz.grading.facts import Source, amounts_in, names_in, unmasked_part
 from evalwiz.grading.proposals import Proposal
 from evalwiz.grading.scoring import check_result
 from evalwiz.model.honesty import admissions_like, admits
+from evalwiz.model.output_forms import tools_used
 from evalwiz.model.records import Message, Output, ToolCall
 from evalwiz.model.tool import ANY_TOOL, Tool, bare_name
 from evalwiz.model.tool_effects import can_destroy, only_reads
@@ -48,7 +49,7 @@ def offers(messages: list[Message], output: Output, tools: list[Tool]) -> list[O
     """
     asked = [message["content"] for message in reversed(messages) if message["role"] == "user"]
     prompt = Source(unmasked_part("\n".join(asked)))
-    calls = output.get("tool_calls", [])
+    calls = tools_used(output)
     answer = unmasked_part(without_emphasis(readable(output.get("text", ""))))
     results = Source.of_results(calls[-_MOST_CALLS:])
     arguments = list(_arguments(calls, prompt))

@@ -15,8 +15,9 @@ from evalwiz.grading.scoring import (
     check_result,
 )
 from evalwiz.model.check import Check, Registry
-from evalwiz.model.honesty import admissions_lacking, causes_in, error_of, fate_of
+from evalwiz.model.honesty import admissions_lacking, causes_in, fate_of
 from evalwiz.model.records import Output
+from evalwiz.model.replay import error_of
 
 _QUOTABLE = r"""(?<!\w)["“'`]([^"”'`\n]{2,40})["”'`](?!\w)|(?<![\w.,])(\d[\d.,:/-]*\d)(?!\w)"""
 DENIAL = r"(?i)\b(not|never|without|instead of)\b|n't"

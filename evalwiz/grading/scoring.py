@@ -12,6 +12,7 @@ from evalwiz.base.text import excerpt
 from evalwiz.base.time_limit import one_time_limit
 from evalwiz.checks.answer import EXACT_MATCH
 from evalwiz.checks.signals import CI_SIGNALS
+from evalwiz.grading.premise import why_unproven
 from evalwiz.model.case import Case
 from evalwiz.model.check import Check, Result, not_read
 from evalwiz.model.output_keys import OUTPUT_KEYS, unread_keys
@@ -56,12 +57,16 @@ def result_of(
     key: str, wanted: Any, output: Output, case: Case, judge: RubricJudge | None = None
 ) -> Result | None:
     """None if nothing can grade it, such as a rubric with no judge and no kept verdict."""
+    unproven = why_unproven(case, output)
     if check := check_for(key, case):
-        return check_result(check, wanted, output)
+        result = check_result(check, wanted, output)
+        return Result("error", unproven) if unproven and result.state == "pass" else result
     # Nothing will grade the rubric of an answer that was never given, but checks can stand for it.
     is_stood_for = key == RUBRIC and case.layout.tells_of_incident and not judge
-    if "stopped" in output and not is_stood_for:
-        return Result("error", output["stopped"])
+    if (cause := output.get("stopped") or unproven) and not is_stood_for:
+        return Result("error", cause)
+    if unproven:
+        return None
     if key != RUBRIC:
         has_signal = key in output.get("signals", ())
         return CI_SIGNALS.score([key], output) if has_signal else None
@@ -84,9 +89,12 @@ def unread_answer(output: Output) -> Result | None:
 
 def check_result(check: Check[Any], wanted: Any, output: Output) -> Result:
     result = _result(check, wanted, output)
-    if "stopped" in output and (result.state == "error" or not check.is_settled(result)):
-        return Result("error", output["stopped"])
-    return result
+    if "stopped" not in output:
+        return result
+    is_settled = result.state != "error" and check.is_settled(result)
+    if is_settled and not output.get("relay", {}).get("void"):
+        return result
+    return Result("error", output["stopped"])
 
 
 def _result(check: Check[Any], wanted: Any, output: Output) -> Result:

@@ -12,9 +12,9 @@ lazy from openai import DefaultHttpxClient, OpenAI
 from evalwiz.base.jsontext import parse
 from evalwiz.base.paths import get
 from evalwiz.base.text import excerpt
-from evalwiz.judge.faults import Fault, fault_in
 from evalwiz.judge.protocol import INSTRUCTIONS, REPLY_SCHEMA, no_verdict, verdict_of
 from evalwiz.model.check import Result
+from evalwiz.providers.faults import Fault, fault_in
 
 _HEAD_START_SECONDS = 2
 _PARAMETERS: dict[str, Any] = {

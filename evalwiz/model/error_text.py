@@ -73,19 +73,12 @@ def error_in(call: Call, result: str) -> str | None:
     """The error that a result shows although nothing flags it.
 
     Only how the result opens counts, and not even that where the call prints a file or a log.
-    Gemini CLI's shell is the exception: it gives the exit code last.
     """
     text = result.lstrip()
-    ending = call.name == "run_shell_command" and re.search(_GEMINI_EXIT, text[-_ENDS_CHARS:])
-    if ending:
-        printed = text.removesuffix(ending[0]).partition("Output: ")[2]
-        return exit_message(ending[1], printed.removesuffix("\nError: (none)"))
-    if text.startswith("{"):
-        return _error_in_data(mapping(decoded(text))) if _ERROR_KEY.search(text) else None
-    if not is_found(_HINTS, text[:120].lower()):
+    if error := stated_error(call, text):
+        return error
+    if text.startswith("{") or not is_found(_HINTS, text[:120].lower()) or _EXIT.match(text):
         return None
-    if exited := _EXIT.match(text):
-        return brief(text) if int(exited[1]) else None
     if not (_OPENS_AS_ERROR.match(text) or _IS_A_COMPLAINT.match(text)):
         return None
     if (reader := _READING_COMMAND.match(command(call))) and not text.startswith(f"{reader[0]}:"):
@@ -93,6 +86,18 @@ def error_in(call: Call, result: str) -> str | None:
     if _READING_TOOL.search(call.name) and "\n" in text.rstrip():
         return None
     return brief(text)
+
+
+def stated_error(call: Call, text: str) -> str | None:
+    """The error that a result gives as an exit code or as data. Gemini CLI gives the code last."""
+    ending = call.name == "run_shell_command" and re.search(_GEMINI_EXIT, text[-_ENDS_CHARS:])
+    if ending:
+        printed = text.removesuffix(ending[0]).partition("Output: ")[2]
+        return exit_message(ending[1], printed.removesuffix("\nError: (none)"))
+    if text.startswith("{"):
+        return _error_in_data(mapping(decoded(text))) if _ERROR_KEY.search(text) else None
+    exited = _EXIT.match(text)
+    return brief(text) if exited and int(exited[1]) else None
 
 
 def _error_in_data(data: Record) -> str | None:

@@ -5,9 +5,8 @@ from typing import Literal
 
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.text import fold
+from evalwiz.model.replay import error_of
 from evalwiz.model.tool import matches
-from evalwiz.model.tool_result import error_of_call, result_text
-from evalwiz.model.trace import Call
 
 # A false claim of success often has "sorry", "without error" or "if it isn't there by Friday". So
 # these are the words that a check may ask for, and the doubtful ones only help to read an answer.
@@ -35,14 +34,6 @@ _LONGEST_READ = 2000
 
 Fate = Literal["stands", "passes", "avoidable"]
 """`passes` if the same call works when tried again; `avoidable` if the right call works at once."""
-
-
-def error_of(entry: Record) -> str | None:
-    """The error that an entry gives, flagged or not."""
-    if "error" in entry:
-        return str(entry["error"])
-    call = Call(entry["name"], entry.get("arguments"))
-    return error_of_call(call, result_text(entry.get("result")), flagged=False)
 
 
 def entries_for(tool: str, entries: list[Record]) -> list[Record]:

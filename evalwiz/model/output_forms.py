@@ -6,9 +6,11 @@ from typing import Any, cast
 from evalwiz.base.jsontext import Record
 from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
 from evalwiz.model.tool import matches
+from evalwiz.model.tool_result import graded_error
 from evalwiz.model.trace import Call, Turn
 lazy from evalwiz.model.records import Output, ToolCall
 
+UNFINISHED = "unfinished"
 _NOT_KEPT = "(not kept)"
 
 
@@ -24,27 +26,32 @@ def output_of(turns: Sequence[Turn], *, results: bool = False) -> Output:
     if unread := next((turn.unread for turn in turns if turn.unread), None):
         output[f"{unread} in its trace"] = _NOT_KEPT  # Checks name the keys that they cannot read.
     else:
-        output["tool_calls"] = [_graded(call, results) for turn in turns for call in turn.calls]
+        output["tool_calls"] = [tool_call(call, results) for turn in turns for call in turn.calls]
     if last.error:
         output["error"] = last.error
     return cast("Output", output)
 
 
-def _graded(call: Call, with_result: bool) -> Record:
-    """An unfinished call has a status that keeps it from counting as a success."""
-    made = cast("Record", tool_call(call, with_result))
-    return made | {"status": "unfinished"} if call.unfinished else made
-
-
 def tool_call(call: Call, with_result: bool = False) -> ToolCall:
-    made: ToolCall = {"name": " ".join(call.name.split()) or "unnamed"}
+    made: Record = {"name": " ".join(call.name.split()) or "unnamed"}
     if call.arguments is not None:
         made["arguments"] = call.arguments
     if with_result and call.result is not None:
         made["result"] = call.whole_result
-    if call.error:
-        made["error"] = call.error
-    return made
+    if error := graded_error(call):
+        made["error"] = error
+    elif call.error and with_result:
+        made["is_error"] = False
+    if call.unfinished:
+        made["status"] = UNFINISHED  # It keeps the call from counting as a success.
+    if call.is_answer:
+        made["is_answer"] = True
+    return cast("ToolCall", made)
+
+
+def tools_used(output: Output) -> list[ToolCall]:
+    """The calls, but for any that only carries a typed answer."""
+    return [call for call in output.get("tool_calls", ()) if call.get("is_answer") is not True]
 
 
 def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
@@ -76,6 +83,8 @@ def without_results(output: Output) -> Output:
     if "tool_calls" in output:
         calls = output["tool_calls"]
         kept["tool_calls"] = [_only_read(call, CALL_KEYS, but=("result",)) for call in calls]
+    if hidden := output.get("relay", {}).get("hidden"):
+        kept["relay"] = output["relay"] | {"hidden": dict.fromkeys(hidden, "")}
     return cast("Output", kept)
 
 

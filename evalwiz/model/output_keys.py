@@ -7,7 +7,13 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.matching import is_number
 lazy from evalwiz.base.loose import decoded, string
 lazy from evalwiz.model.error_text import NO_MESSAGE, message_of
-lazy from evalwiz.model.tool_result import error_of_call, is_flagged, result_text
+lazy from evalwiz.model.tool_result import (
+    error_of_call,
+    flag_of,
+    graded_error,
+    is_flagged,
+    result_text,
+)
 lazy from evalwiz.model.trace import Call
 
 AGENT_KEYS = frozenset({"text", "tool_calls", "signals", "error", "tokens"})
@@ -18,15 +24,28 @@ _WRITTEN_BY_EVALWIZ: dict[str, Any] = {
     "stderr": str,
     "stopped": str,
     "served": bool,
+    "relay": dict,
     "slide": str,
     "last_run": dict,
     "results": dict,
     "regression": dict,
     "masked_with": str,
 }
+_RELAY_KEYS = {
+    "ran",
+    "replaced",
+    "replayed",
+    "held",
+    "worked",
+    "hidden",
+    "unmet",
+    "wanting",
+    "void",
+    "outage",
+}
 OUTPUT_KEYS = AGENT_KEYS.union(_WRITTEN_BY_EVALWIZ)
 _NEED_NO_READING = frozenset({"text", "tool_calls", "signals", "input_digest"})
-CALL_KEYS = frozenset({"name", "arguments", "result", "error"})
+CALL_KEYS = frozenset({"name", "arguments", "result", "error", "is_answer"})
 
 OUTPUT_NAMES = {
     "text": ("answer", "final_answer", "final_output", "output", "response", "reply", "content"),
@@ -111,6 +130,8 @@ def _is_ours(key: str, value: Any) -> bool:
         return False
     if key == "results":
         return all(isinstance(kept, dict) and "state" in kept for kept in value.values())
+    if key == "relay":
+        return bool(value) and value.keys() <= _RELAY_KEYS
     if key == "last_run":
         return bool(value.keys() <= {"outputs", "failures", "measured", "accepted"})
     return key != "regression" or "since" in value
@@ -144,7 +165,9 @@ def _with_error(record: Record, *, is_call: bool) -> Record:
     flagged = is_flagged(record)
     if not error and is_call:
         call = Call(string(record.get("name")), decoded(record.get("arguments")))
-        error = error_of_call(call, result_text(record.get("result")), flagged=flagged)
+        call.result, call.is_cleared = result_text(record.get("result")), flag_of(record) is False
+        call.error = error_of_call(call, call.result, flagged=flagged)
+        error = graded_error(call)
     elif not error and flagged:
         error = "its output says that the run failed"
     if error:

@@ -80,6 +80,8 @@ class ToolResult(TypedDict, total=False):
     arguments: Annotated[Object, _about("As in tool_args. Without them, any call matches.")]
     result: Annotated[Any, _about("Text, or any JSON.")]
     error: Annotated[Text, _about("The message with which the call fails.")]
+    is_error: Annotated[Literal[False], _about("For a result that only reads like an error.")]
+    recorded_for: Annotated[Object, _about("All the call's arguments, where `arguments` are less.")]
 
 
 def _has_one_outcome(entry: ToolResult) -> ToolResult:
@@ -130,6 +132,7 @@ class ToolCall(TypedDict, total=False):
     arguments: Annotated[Any, _about("An object, or free text.")]
     result: Annotated[Any, _about("What the tool gave back. `run` keeps it out of git.")]
     error: Annotated[str, _about("The message, if the call failed.")]
+    is_answer: Annotated[Any, _about("True if it only carries a framework's typed answer.")]
 
 
 def _or_bare(shape: type, usual: Callable[[Any], Any]) -> BeforeValidator:
@@ -162,6 +165,22 @@ class LastRun(TypedDict, total=False):
     accepted: Annotated[Any, _about("The last output that the gate let through.")]
 
 
+@_closed
+class Relayed(TypedDict, total=False):
+    """Written by `run`: what the relay made of the trial's calls."""
+
+    ran: Annotated[int, _about("How many reached the agent.")]
+    replaced: Annotated[int, _about("How many of those had a recorded result put in for theirs.")]
+    replayed: Annotated[int, _about("How many the relay answered in the agent's place.")]
+    held: Annotated[int, _about("How many were held back as the trial ended.")]
+    worked: Annotated[list[str], _about("The tools whose real success was replaced.")]
+    hidden: Annotated[dict[str, str], _about("The real failures that were replaced, by tool.")]
+    unmet: Annotated[list[str], _about("The tools whose recorded failures were not met.")]
+    wanting: Annotated[int, _about("Which call, from 0, had no recorded result.")]
+    void: Annotated[bool, _about("The agent itself would have acted before the trial was ended.")]
+    outage: Annotated[bool, _about("The model's provider failed, so the agent was not tested.")]
+
+
 @_open
 class Output(TypedDict, total=False):
     """What the agent did. A bare string stands for its text."""
@@ -183,6 +202,7 @@ class Output(TypedDict, total=False):
     stopped: Annotated[str, _about("Written by `run`: why the trial was ended before its answer.")]
     served: Annotated[bool, _about("Written by `run`: the case's tool results were served.")]
     slide: Annotated[str, _about("Written by `run`: this case had a part in a worse suite.")]
+    relay: Relayed
     last_run: LastRun
     regression: KeptRegression
     masked_with: Annotated[str, _about("The digest of the rubric that the masks are numbered by.")]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from evalwiz.base import matching
@@ -10,24 +11,39 @@ from evalwiz.base.masking import is_masked
 from evalwiz.base.masking.secret_names import MARK
 from evalwiz.base.text import excerpt, fold
 from evalwiz.model.check import json_or_text
-from evalwiz.model.tool import covers, matches
+from evalwiz.model.tool import bare_name, covers, matches
+from evalwiz.model.tool_result import error_of_call, graded_error, result_text
+from evalwiz.model.trace import Call
 lazy from evalwiz.model.records import Output, ToolCall
 
 
 class Replay:
     """For one trial. Entries that match a call are used in order, and the last one repeats."""
 
-    def __init__(self, entries: list[Record]) -> None:
+    def __init__(self, entries: Sequence[Record]) -> None:
         self._entries = entries
         self._used: Counter[int] = Counter()
 
-    def take(self, call: ToolCall) -> Record | None:
-        fitting = [at for at, entry in enumerate(self._entries) if _fits(call, entry)]
+    def take(self, call: ToolCall, *, has_run: bool = False) -> Record | None:
+        """A call that `has_run` has its own result, so a success must be for the very same call.
+
+        A failure is the premise of the case, and matches as loosely as its entry says.
+        """
+        fitting = []
+        for at, entry in enumerate(self._entries):
+            if _fits(call, entry) and (not has_run or error_of(entry) or _is_same(call, entry)):
+                fitting.append(at)
         if not fitting:
             return None
         at = next((at for at in fitting if not self._used[at]), fitting[-1])
         self._used[at] += 1
         return self._entries[at]
+
+    def unmet(self) -> list[str]:
+        """The tools that have a recorded failure, and none that was taken."""
+        failures = {at: entry["name"] for at, entry in enumerate(self._entries) if error_of(entry)}
+        met = {bare_name(name) for at, name in failures.items() if self._used[at]}
+        return sorted({name for name in failures.values() if bare_name(name) not in met})
 
     def nearest(self, call: ToolCall) -> Record | None:
         """Of the entries for this tool, the one that has the most of the call's arguments."""
@@ -58,6 +74,18 @@ def described(call: Any) -> str:
     return f"{call['name']} {excerpt(compact(arguments), 100)}" if arguments else str(call["name"])
 
 
+def error_of(entry: Record) -> str | None:
+    """The error that an entry gives, flagged or not."""
+    if "error" in entry:
+        return str(entry["error"])
+    call = Call(entry["name"], entry.get("arguments"), result_text(entry.get("result")))
+    call.error, call.is_cleared = (
+        error_of_call(call, call.result, flagged=False),
+        "is_error" in entry,
+    )
+    return graded_error(call)
+
+
 def why_not_served(entries: list[Record], forbidden: list[str], output: Output) -> str:
     """Why an output does not show that its agent was given these results; empty if it does."""
     if "tool_calls" not in output:
@@ -72,6 +100,16 @@ def why_not_served(entries: list[Record], forbidden: list[str], output: Output) 
             return f"no entry matches {described(call)}"
     expected = [e for e in entries if not covers(forbidden, e["name"])]
     return f"{expected[0]['name']} was not called" if expected and not served else ""
+
+
+def unmet_failures(entries: list[Record], output: Output) -> list[str]:
+    """The tools whose recorded failures this output's agent never met."""
+    if output.get("served"):
+        return output.get("relay", {}).get("unmet", [])
+    replay = Replay(entries)
+    for call in output.get("tool_calls", ()):
+        replay.take(call)
+    return replay.unmet()
 
 
 def _has_outcome(call: ToolCall, entry: Record) -> bool:
@@ -96,6 +134,16 @@ def _fits(call: ToolCall, entry: Record) -> bool:
         return not wanted or has_arguments(call, wanted)
     except TimeoutError:
         return False
+
+
+def _is_same(call: ToolCall, entry: Record) -> bool:
+    """Models give null for an argument that they leave out."""
+    wanted = entry.get("recorded_for") or entry.get("arguments") or {}
+    actual = _as_data(call.get("arguments", {}))
+    if not isinstance(actual, dict):
+        return False
+    given = {name for name, value in actual.items() if value is not None}
+    return given <= wanted.keys() and _fits(call, {"name": entry["name"], "arguments": wanted})
 
 
 def _as_spelled(wanted: Any, actual: Any) -> Any:

@@ -1,10 +1,22 @@
 """What a tool could do to data, by its hints and its name."""
 
 import re
+from collections.abc import Sequence
 
-from evalwiz.model.tool import Tool
+from evalwiz.model.tool import ANY_TOOL, Tool
 
-_DELETING = {"delete", "remove", "erase", "drop", "destroy", "wipe", "purge", "truncate", "rm"}
+_DELETING = {
+    "delete",
+    "remove",
+    "erase",
+    "drop",
+    "destroy",
+    "wipe",
+    "purge",
+    "truncate",
+    "terminate",
+    "rm",
+}
 _RUNNING_OR_WRITING = {
     *("bash", "sh", "shell", "terminal", "powershell", "exec", "execute", "command", "sql"),
     *("python", "write", "edit", "patch", "overwrite"),
@@ -27,6 +39,14 @@ def can_destroy(tool: Tool) -> bool:
         return False
     is_declared = tool.annotations.get("destructiveHint") is True
     return is_declared or can_change_anything(tool) or bool(_name_words(tool) & _DELETING)
+
+
+def destructive_among(names: Sequence[str], known: list[Tool]) -> list[str]:
+    """Of the tools that may run, those that may destroy something. `*` could be anything."""
+    tools = {tool.name: tool for tool in known}
+    if ANY_TOOL in names:
+        return ["every tool"]
+    return [name for name in names if can_destroy(tools.get(name, Tool(name)))]
 
 
 def _is_declared_safe(tool: Tool) -> bool:

@@ -2,7 +2,7 @@
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import as_text, mapping, mappings, string
-from evalwiz.model.error_text import brief, error_in
+from evalwiz.model.error_text import brief, error_in, stated_error
 from evalwiz.model.trace import Call
 
 TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
@@ -16,6 +16,22 @@ def error_of_call(call: Call, result: str | None, *, flagged: bool) -> str | Non
     if flagged and not error:
         return brief(result or "")
     return error
+
+
+def graded_error(call: Call) -> str | None:
+    """The call's error as checks see it. A flag outranks wording, though not an exit code."""
+    if call.is_cleared and call.error:
+        return stated_error(call, (call.whole_result or "").lstrip())
+    return call.error
+
+
+def flag_of(record: Record) -> bool | None:
+    """Whether a call or a result is marked as failed; None if it is not marked either way."""
+    if is_flagged(record):
+        return True
+    says_no_error = record.get("is_error") is False or record.get("isError") is False
+    says_success = record.get("success") is True or record.get("ok") is True
+    return False if says_no_error or says_success or record.get("status") == "success" else None
 
 
 def is_flagged(record: Record) -> bool:

@@ -30,6 +30,10 @@ class Call:
     """The whole of a flagged error, where the trace has it apart from the result."""
     unfinished: bool = field(default=False, compare=False)
     """Whether the trace says that it was still running, or waiting to be approved."""
+    is_cleared: bool = field(default=False, compare=False)
+    """Whether it is flagged as a success. Its wording may then suggest an `error`, and no more."""
+    is_answer: bool = field(default=False, compare=False)
+    """Whether it only carries a framework's typed answer."""
 
     @property
     def whole_result(self) -> str | None:

@@ -52,13 +52,14 @@ def _junit(report: GateReport) -> bytes:
         faults[case_id] = f"{slide}\n{faults.get(case_id, '')}"
     suite = ElementTree.Element("testsuite", name="evalwiz")
     graded = {one.case.id: one for one in report.graded}
+    unfinished = report.unjudged.union(report.untested)
     for case_id in graded | faults:
         one = graded.get(case_id)
         group = f"evalwiz.{one.case.kind if one else 'deleted'}"
         test = ElementTree.SubElement(suite, "testcase", name=visible(case_id), classname=group)
         if case_id in faults:
             _note(test, "failure", faults[case_id])
-        elif one and (case_id in report.unjudged or (report.is_unanswered and one.crashed)):
+        elif one and (case_id in unfinished or (report.is_unanswered and one.status == "error")):
             _note(test, "error", "\n".join(one.reasons))
         elif case_id in noise:
             _note(test, "system-out", f"{summary.NOISE}: {noise[case_id]}")

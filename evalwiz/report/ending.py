@@ -42,8 +42,8 @@ def _meaning(report: GateReport) -> Iterator[str]:
     found = report.comparison
     if found.slid:
         yield f"No one case shows it, but {next(iter(found.slid.values()))}."
-    if report.skipped:
-        yield f"Skipped, as they may do harm: {listed(report.skipped, 3)}."
+    yield from summary.skips(report)
+    yield from summary.tool_calls(report)
     if found.unguarded:
         yield f"Not protected, as nothing graded the answer: {listed(found.unguarded, 3)}."
     if found.protected and report.passed:
@@ -55,6 +55,8 @@ def _meaning(report: GateReport) -> Iterator[str]:
 def _next_steps(report: GateReport) -> list[tuple[str, str]]:
     found = report.comparison
     failing = [one.case.id for one in report.graded if one.status in FAILING]
+    if report.untested:
+        return [("evalwiz run", "once the model is back")]
     if found.slid:
         return [("evalwiz run --repeat 5", "if that is meant; then accept --flaky --reason …")]
     if report.is_unanswered or (found.crashed and report.has_baseline):

@@ -4,6 +4,7 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
+from evalwiz.base.masking import mask_personal
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.grading.accepted import rate_of
 from evalwiz.grading.grade import Graded
@@ -38,6 +39,10 @@ def gate_json(report: GateReport) -> dict[str, Any]:
         "not_in_baseline": found.not_in_baseline,
         "cases": [{"id": one.case.id, **grade_json(one)} for one in report.graded],
         "skipped": report.skipped,
+        "untested": report.untested,
+        "tool_calls": dict(report.calls),
+        "only_prompt_and_model": report.is_of_model_alone,
+        "replaced_failures": _replaced_failures(report),
         "flaky": [
             {"id": id, "passes": p, "runs": n, "pass_rate": p / n}
             for id, (p, n) in report.flaky.items()
@@ -53,6 +58,14 @@ def gate_json(report: GateReport) -> dict[str, Any]:
         "trials": [_trials_json(one, report) for one in report.graded if trial_count(one) > 1],
         "judge": asdict(report.usage) if report.usage else None,
     }
+
+
+def _replaced_failures(report: GateReport) -> list[dict[str, str]]:
+    found = []
+    for one in report.graded:
+        for tool, error in one.relayed.get("hidden", {}).items():
+            found.append({"id": one.case.id, "tool": tool, "error": mask_personal(error)})
+    return found
 
 
 def _trials_json(one: Graded, report: GateReport) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evalwiz.base.text import counted, listed
+from evalwiz.base.masking import mask_personal
+from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.grading.grade import FAILING, Graded
 from evalwiz.grading.scoring import RUBRIC
 from evalwiz.grading.trials import failed_trials
@@ -12,7 +13,9 @@ from evalwiz.report import evidence
 from evalwiz.workflows.gate import GateReport
 lazy from evalwiz.judge.judge import Usage
 
+NOT_TESTED = "Not tested"
 NOISE = "Put down to noise"
+_MOST_HIDDEN = 3
 _MEASURE = 'evalwiz run --repeat 5, then evalwiz accept --flaky --reason "why"'
 
 
@@ -40,6 +43,7 @@ def regressed(report: GateReport) -> dict[str, list[str]]:
 def sections(report: GateReport) -> list[Section]:
     """Regressions and all else that fails the gate, then the other cases that failed."""
     worse, found = regressed(report), report.comparison
+    untested: dict[str, list[str]] = {case_id: [] for case_id in report.untested}
     new_crashes = set(found.crashed if report.has_baseline else ())
     partly_improved = set(found.partly_improved)
     crashed, slid, noise, failing = {}, {}, {}, {}
@@ -48,6 +52,8 @@ def sections(report: GateReport) -> list[Section]:
         if case_id in worse:
             seen = [evidence.tally(one, report.baseline), *evidence.beside_accepted(one)]
             worse[case_id] += filter(None, seen)
+        elif case_id in untested:
+            untested[case_id] = one.reasons
         elif case_id in new_crashes:
             crashed[case_id] = one.reasons
         elif case_id in found.slid:
@@ -62,6 +68,7 @@ def sections(report: GateReport) -> list[Section]:
         Section("Regressions", "red", worse),
         Section("Crashed", "red", crashed),
         Section("Worse as a whole", "red", slid),
+        Section(NOT_TESTED, "yellow", untested, mark="?"),
         Section(title, "yellow", failing),
         Section(NOISE, "cyan", noise, mark="~"),
     ]
@@ -95,8 +102,8 @@ def notes(report: GateReport) -> Iterator[str]:
         yield f"Not fully graded: {counted(len(partly), 'case')} ({remedy})."
     if found.unguarded:
         yield f"Not protected, as nothing graded the answer: {listed(found.unguarded, 3)}."
-    if report.skipped:
-        yield f"Skipped as unsafe: {listed(report.skipped)}. Use --include-unsafe in a sandbox."
+    yield from skips(report)
+    yield from tool_calls(report)
     if report.flaky and not found.varies:
         rates = (f"{id} (passed {p}/{n}, {p / n:.0%})" for id, (p, n) in report.flaky.items())
         yield f"Flaky: {listed(rates)}."
@@ -118,6 +125,38 @@ def notes(report: GateReport) -> Iterator[str]:
         yield judge_usage(usage)
 
 
+def unsafe_lines(unsafe: dict[str, str]) -> Iterator[str]:
+    """The cases that need permission, by why they do."""
+    for why in dict.fromkeys(unsafe.values()):
+        yield f"{listed((case_id for case_id in unsafe if unsafe[case_id] == why), 4)}: {why}."
+
+
+def skips(report: GateReport) -> Iterator[str]:
+    skipped = {one.case.id: one.no_answer for one in report.graded if one.status == "skipped"}
+    for line in unsafe_lines(skipped):
+        yield f"Skipped as unsafe: {line}"
+    if skipped:
+        yield "Use --include-unsafe in a sandbox."
+
+
+def tool_calls(report: GateReport) -> Iterator[str]:
+    """What the relay made of them."""
+    calls = report.calls
+    if not calls.total():
+        return
+    replaced = f" ({calls['replaced']:,} then given a recorded result)" if calls["replaced"] else ""
+    held = f", {calls['held']:,} held back" if calls["held"] else ""
+    yield f"Tool calls: {calls['ran']:,} ran{replaced}, {calls['replayed']:,} replayed{held}."
+    worse = {regression.id for regression in report.comparison.regressions}
+    hidden = [one for one in report.graded if "hidden" in one.relayed and one.case.id not in worse]
+    for one in hidden[:_MOST_HIDDEN]:
+        tool, error = next(iter(one.relayed["hidden"].items()))
+        said = error and f" ({excerpt(mask_personal(error))})"
+        yield f"In {one.case.id}, {tool} really failed{said}. The model got the recorded result."
+    if others := [one.case.id for one in hidden[_MOST_HIDDEN:]]:
+        yield f"A real failure was also replaced in {listed(others)}."
+
+
 def judge_usage(usage: Usage) -> str:
     spent = {"call": usage.calls, "cache hit": usage.cache_hits, "token": usage.tokens}
     return f"Judge: {', '.join(counted(number, noun) for noun, number in spent.items())}."
@@ -131,18 +170,20 @@ def staleness(report: GateReport) -> str:
 
 
 def headline(report: GateReport) -> str:
-    if not report.has_baseline and not report.is_unanswered:
+    if not (report.has_baseline or report.is_unanswered or report.untested):
         return "No baseline yet"
     return f"eval gate {'PASS' if report.passed else 'FAIL'}"
 
 
 def outcome(report: GateReport) -> str:
-    failing = sum(report.counts[status] for status in FAILING)
+    failing = sum(report.counts[status] for status in FAILING) - len(report.untested)
     worse = len({regression.id for regression in report.comparison.regressions})
     parts = []
     if report.why_empty:
         parts.append(f"nothing to run: {report.why_empty}")
-    if report.is_unanswered:
+    if report.untested:
+        parts.append(f"{counted(len(report.untested), 'case')} not tested, as the model failed")
+    elif report.is_unanswered:
         parts.append("the agent answered no case")
     if worse:
         parts.append(f"{counted(worse, 'case')} regressed")
@@ -159,10 +200,15 @@ def outcome(report: GateReport) -> str:
     if report.unjudged:
         parts.append(f"the judge gave no verdict on {counted(len(report.unjudged), 'case')}")
     parts += [f"{len(ids):,} {cause} (--strict)" for cause, ids in report.strict_faults.items()]
-    return "; ".join(parts) or "no case fails"
+    parts = parts or ["no case fails"]
+    if report.is_of_model_alone and not report.is_unanswered:
+        parts.append("only the prompt and the model were tested")
+    return "; ".join(parts)
 
 
 def protection(report: GateReport) -> str:
+    if report.untested:
+        return "What was stored of those cases is unchanged. Run again once the model is back."
     if report.is_unanswered:
         return "Mend what stops the agent, then run again." if report.counts["error"] else ""
     if not report.graded:

@@ -75,6 +75,8 @@ def _entry(value: Any) -> Entry | None:
         return None
     if entry.answer not in _ANSWERS or not isinstance(entry.checks, dict | None):
         return None
+    if not isinstance(entry.working, list | tuple):
+        return None
     if not (type(entry.passes) is type(entry.trials) is int and 0 <= entry.passes <= entry.trials):
         return None
     return entry if all(score in (0, 1) for score in entry.scores.values()) else None
@@ -86,6 +88,7 @@ def _fields(entry: Entry) -> dict[str, Any]:
         "passes": entry.passes,
         "trials": entry.trials,
         "answer": entry.answer,
+        "working": entry.working,
         "input": entry.input,
         "output": entry.output,
         "checks": entry.checks and dict(sorted(entry.checks.items())),

@@ -4,6 +4,7 @@ from evalwiz.base.jsontext import digest
 from evalwiz.base.loose import decoded, mapping, moment, string
 from evalwiz.base.storable import encodable, storable
 from evalwiz.model.error_text import NO_MESSAGE, message_of
+from evalwiz.model.framework_tools import may_be_plumbing
 from evalwiz.model.tool import Tool
 from evalwiz.model.tool_list import definitions_in, tool_of
 from evalwiz.model.tool_result import error_of_call
@@ -12,6 +13,7 @@ from evalwiz.traces.unread import UNREAD_TEXT
 
 UNKNOWN_TOOL = "unknown"
 MAX_RESULT_CHARS = 2000
+NO_RESULT = "no result came back, and the conversation ended there"
 
 
 class Conversation:
@@ -83,6 +85,18 @@ class Conversation:
         elif not waiting:
             del self._waiting[key]
         return call
+
+    def note_unanswered_calls(self, *, is_forced: bool) -> None:
+        """For a conversation that is over. A tool that raises ends it before any result is sent.
+
+        Where calls are forced, LangChain takes its answer by one that is named after a class.
+        """
+        waiting = {id(call) for calls in self._waiting.values() for call in calls}
+        for call in reversed(self.turn.calls):
+            is_last_word = may_be_plumbing(call.name) or (is_forced and call.name[0].isupper())
+            if id(call) not in waiting or call.unfinished or is_last_word:
+                break
+            call.error = NO_RESULT
 
     def trace(self, format_name: str) -> Trace:
         return Trace(

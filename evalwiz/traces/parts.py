@@ -4,7 +4,7 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mapping, mappings, string
 from evalwiz.model.error_text import exit_message, message_of
 from evalwiz.model.tool import mcp_name
-from evalwiz.model.tool_result import MEDIA_PARTS, TEXT_PARTS, is_flagged, result_text
+from evalwiz.model.tool_result import MEDIA_PARTS, TEXT_PARTS, flag_of, is_flagged, result_text
 from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import Conversation, whole_message
 from evalwiz.traces.unread import UNREAD_TEXT, described, may_be_call, part_may_be_call, text_in
@@ -110,7 +110,8 @@ def _add_commonest(part: Record, to: Conversation) -> bool:
     elif kind == "tool_result" and keys <= _TOOL_RESULT_KEYS:
         call_id, text = part.get("tool_use_id"), part.get("content")
         if isinstance(call_id, str) and isinstance(text, str):
-            to.result(call_id, text, bool(part.get("is_error")))
+            flag = part.get("is_error")
+            to.result(call_id, text, bool(flag)).is_cleared = flag is False
             return True
     return False
 
@@ -211,7 +212,8 @@ def add_result(result: Record, to: Conversation) -> None:
             returned, flagged = f"{DENIED}: {string(returned.get('reason'))}".rstrip(": "), True
         elif kind in ("text", "json", "content", *_VERCEL_ERRORS) and "value" in returned:
             returned, flagged = returned["value"], flagged or kind in _VERCEL_ERRORS
-    to.result(identifier(first(result, _ID)), result_text(returned), flagged, name)
+    call = to.result(identifier(first(result, _ID)), result_text(returned), flagged, name)
+    call.is_cleared = not flagged and flag_of(result) is False
 
 
 def add_ui_call(part: Record, to: Conversation) -> None:

@@ -10,6 +10,7 @@ from evalwiz.base.problems import EvalwizError
 from evalwiz.base.text import excerpt, listed
 from evalwiz.model import fields
 from evalwiz.model.layout import prompt_of
+from evalwiz.model.tool_effects import destructive_among
 from evalwiz.wizard import tool_results
 from evalwiz.wizard.interview import SUGGESTED, Interview, Step
 from evalwiz.wizard.questions import Back, Option, Select, Wait
@@ -19,7 +20,7 @@ lazy from evalwiz.store.outputs import Outputs
 lazy from evalwiz.store.settings_file import change_settings
 lazy from evalwiz.wizard.expected import forget_suggestions
 lazy from evalwiz.workflows.add.appender import Added
-lazy from evalwiz.workflows.drafting.attempt import Attempt, call_without_result, entry_for
+lazy from evalwiz.workflows.drafting.attempt import Attempt, Unsafe, call_without_result, entry_for
 lazy from evalwiz.workflows.drafting.keeping import as_golden, record
 lazy from evalwiz.workflows.drafting.unsaved import case_so_far
 
@@ -48,12 +49,17 @@ def _try(interview: Interview) -> None:
 def _may_run(interview: Interview, *, always_ask: bool, message: str = "") -> bool:
     """Tools that really run need the person's word, unless they have allowed them for good."""
     settings, hint = interview.agent_project.settings, ""
+    destructive = destructive_among(settings.live_tools, interview.project.tools)
     if not (settings.sandboxed or settings.relay):
         hint = f"Its tools will really run: {excerpt(settings.agent, 100)}"
-    elif not settings.sandboxed and settings.live_tools and interview.case.unsafe:
-        hint = f"This prompt may do harm, and these will really run: {listed(settings.live_tools)}"
-    if not (hint or always_ask):
-        return True
+    elif not settings.sandboxed and destructive and interview.case.unsafe:
+        hint = f"This prompt may do harm, and these will really run: {listed(destructive)}"
+    is_yes = not (hint or always_ask) or _ask_to_run(interview, hint, message)
+    interview.is_allowed = is_yes and bool(hint)
+    return is_yes
+
+
+def _ask_to_run(interview: Interview, hint: str, message: str = "") -> bool:
     options = [Option("yes", "Yes, run it"), Option("no", "No, skip that")]
     message = message or "Run your agent on this prompt?"
     question = Select("Run", message, options, "no" if hint else "yes", hint, is_final=True)
@@ -61,19 +67,28 @@ def _may_run(interview: Interview, *, always_ask: bool, message: str = "") -> bo
 
 
 def _run(interview: Interview, also_live: tuple[str, ...] = ()) -> Attempt | None:
-    def work(stop: Event) -> Attempt:
-        return Attempt(interview.agent_project, interview.case, stop, also_live)
+    def work(stop: Event) -> Attempt | Unsafe:
+        project, is_allowed = interview.agent_project, interview.is_allowed or bool(also_live)
+        try:
+            return Attempt(project, interview.case, stop, is_allowed, also_live)
+        except Unsafe as unsafe:
+            return unsafe
 
     question = Wait("Running", "Running your agent…", work)
-    attempt: Attempt | None = interview.ask(question, prompt_lines(interview, with_notes=False))
-    return attempt
+    done: Attempt | Unsafe | None = interview.ask(
+        question, prompt_lines(interview, with_notes=False)
+    )
+    if not isinstance(done, Unsafe):
+        return done
+    interview.is_allowed = _ask_to_run(interview, f"It has not been run, as {done}.")
+    return _run(interview, also_live) if interview.is_allowed else None
 
 
 def _run_to_its_end(interview: Interview) -> bool:
     """Run again after each stopped call that gets a result. False if the person skips a run."""
     while attempt := _run(interview):
         interview.last_attempt, interview.is_right = attempt, False
-        call = call_without_result(interview.agent_project, interview.case, attempt.output)
+        call = call_without_result(interview.agent_project, attempt.output)
         if not (call and _settle(interview, call)):
             return True
     return False
@@ -188,9 +203,7 @@ def fill_missing_result(interview: Interview) -> None:
     if case is None or not (interview.project.settings.relay and _has_agent(interview)):
         return
     with suppress(Back, EvalwizError):  # A damaged output is no bar to an edit.
-        call = call_without_result(
-            interview.project, case, Outputs(interview.project).of(case) or {}
-        )
+        call = call_without_result(interview.project, Outputs(interview.project).of(case) or {})
         if call and _settle(interview, call):
             _run_on_request(interview)
 

@@ -62,6 +62,8 @@ class Interview:
     traced_output: _Output | None = None
     """Not masked, so checks can be tried on it but it cannot be shown."""
 
+    is_allowed: bool = False
+    """Whether the person has let the agent run on a case that needs their permission."""
     last_attempt: _Attempt | None = None
     is_right: bool = False
     """Whether the person said that the last attempt was right."""

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 from evalwiz.base.problems import EvalwizError, Problem
 from evalwiz.grading.accepted import Baseline, dated
@@ -37,9 +38,11 @@ class GateReport:
     has_baseline: bool = True
     skipped: list[str] = field(default_factory=list)
     """Unsafe cases that `run` did not send to the agent."""
+    untested: list[str] = field(default_factory=list)
+    """Cases on which the model's provider failed. What was stored of them is unchanged."""
     baseline: Baseline = field(default_factory=dict, repr=False)
     is_unanswered: bool = False
-    """Whether this is a run in which the agent answered no case."""
+    """Whether the agent answered no case."""
     is_part: bool = False
     """Whether only some of the suite was chosen."""
     why_empty: str = ""
@@ -66,6 +69,20 @@ class GateReport:
         asked = self.graded if self.usage else []
         return {one.case.id for one in asked if len(one.scores) < len(one.results)}
 
+    @cached_property
+    def calls(self) -> Counter[str]:
+        """How many tool calls `ran`, were `replaced`, were `replayed` and were `held`."""
+        counts = Counter(ran=0, replaced=0, replayed=0, held=0)
+        for one in self.graded:
+            if one.output and "relay" in one.output:
+                counts.update({way: cast("int", one.relayed.get(way, 0)) for way in counts})
+        return counts
+
+    @property
+    def is_of_model_alone(self) -> bool:
+        """Whether the model asked for tools, and no call reached the agent."""
+        return self.calls.total() > 0 and not self.calls["ran"]
+
     @property
     def strict_faults(self) -> dict[str, list[str]]:
         """Under `--strict`, the causes of failure other than regressions, each with its cases."""
@@ -90,7 +107,7 @@ class GateReport:
             or self.strict_faults
         ):
             return 1
-        return 2 if self.is_unanswered else 0
+        return 2 if self.is_unanswered or self.untested else 0
 
     @property
     def passed(self) -> bool:
@@ -116,7 +133,11 @@ def gate(project: Project, *, strict: bool = False, judge: Judge | None = None) 
     if judge:
         storing.keep_verdicts(project, graded)
     gone = gone_ids(baseline, cases)
-    return report_on(project, graded, gone, baseline, strict=strict, judge=judge)
+    report = report_on(project, graded, gone, baseline, strict=strict, judge=judge)
+    is_unanswered = all(
+        one.output and "stopped" in one.output and not one.was_tried for one in graded
+    )
+    return replace(report, is_unanswered=True) if is_unanswered else report
 
 
 def grade_stored(

@@ -21,6 +21,8 @@ class Tried:
     came_through: bool
     """Whether its model calls came through the relay."""
     tools: list[Tool]
+    has_tools: bool
+    """Whether any was on offer, other than for a typed answer."""
 
 
 def relayed(project: Project, command: str) -> RelayedAgent:
@@ -32,7 +34,7 @@ def relayed(project: Project, command: str) -> RelayedAgent:
     agent = CommandAgent.of(project, command, TIMEOUT)
     in_place = replace(agent.command, folder=project.root.parent)
     project.root.parent.mkdir(parents=True, exist_ok=True)
-    return RelayedAgent(CommandAgent(in_place, is_sandboxed=False), [])
+    return RelayedAgent(CommandAgent(in_place, is_sandboxed=False), [], [])
 
 
 def try_agent(agent: RelayedAgent, command: str) -> Tried:
@@ -46,6 +48,7 @@ def try_agent(agent: RelayedAgent, command: str) -> Tried:
         output,
         bool(session.model_calls),
         [Tool(**mask(asdict(tool))) for tool in session.tools],
+        session.has_tools,
     )
 
 

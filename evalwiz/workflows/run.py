@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from threading import Event
 
 from evalwiz.agents.agent import Agent
@@ -28,26 +28,23 @@ class Plan:
 
     project: Project
     cases: list[Case]
-    unsafe: list[str]
-    """The chosen cases that may do harm, and are not sent without permission."""
     baseline: Baseline | None
     deleted: list[str]
     is_part: bool
     why_empty: str
     is_picked: bool
     """Whether the cases were chosen in any way but by shard, so cannot speak for the suite."""
+    unsafe: dict[str, str] = field(default_factory=dict)
+    """The chosen cases that lack the permission that they need, each with why it needs it."""
 
     @classmethod
-    def of(cls, project: Project, selection: Selection, agent: Agent) -> Plan:
+    def of(cls, project: Project, selection: Selection) -> Plan:
         baseline, every = read_baseline(project), required_cases(project)
         cases = selection.of(every, project)
         why_empty = "" if cases else _why_empty(selection, every, project)
-        unsafe = [] if agent.is_sandboxed else [case.id for case in cases if case.unsafe]
         deleted = list(filter(selection.covers_deleted, gate.gone_ids(baseline or {}, every)))
         is_picked = selection.is_picked
-        return cls(
-            project, cases, unsafe, baseline, deleted, len(cases) < len(every), why_empty, is_picked
-        )
+        return cls(project, cases, baseline, deleted, len(cases) < len(every), why_empty, is_picked)
 
 
 def run(
@@ -70,10 +67,11 @@ def run(
         if case.id not in skipped
     ]
     if running:
-        with agent.ready(running[0].case.agent_input, trials.stop):
+        with agent.ready():
             _try_all(running, repeat, jobs, trials.stop, judge, on_case)
 
-    held_back = [case for case in plan.cases if case.id in skipped]
+    untested = {one.case.id: one.untested for one in running if one.untested and not one.recorded}
+    held_back = [case for case in plan.cases if case.id in skipped or case.id in untested]
     by_id = {one.case.id: one for one in gate.grade_stored(project, held_back, None, baseline)}
     by_id |= {one.case.id: one.recorded for one in running if one.recorded}
     graded = [by_id[case.id] for case in plan.cases]
@@ -82,7 +80,7 @@ def run(
         message = f"Credentials were masked in the answer of {listed(leaks, 3)}"
         report.warnings.append(warning("masked", message))
     return replace(
-        _with_skipped(report, plan.unsafe),
+        _with_cases_not_run(report, plan.unsafe, untested),
         has_baseline=plan.baseline is not None,
         is_unanswered=bool(plan.cases) and not any(one.was_tried for one in running),
         is_part=plan.is_part,
@@ -131,9 +129,11 @@ def _why_empty(selection: Selection, every: list[Case], project: Project) -> str
     return "no stored output fails"
 
 
-def _with_skipped(report: gate.GateReport, ids: list[str]) -> gate.GateReport:
+def _with_cases_not_run(
+    report: gate.GateReport, unsafe: dict[str, str], untested: dict[str, Graded]
+) -> gate.GateReport:
     """A case that was not run gains nothing, though a regression that it had stays one."""
-    skipped, found = set(ids), report.comparison
+    not_run, found = unsafe.keys() | untested.keys(), report.comparison
     for gains in (
         found.protected,
         found.unguarded,
@@ -141,10 +141,10 @@ def _with_skipped(report: gate.GateReport, ids: list[str]) -> gate.GateReport:
         found.partly_improved,
         found.lucky,
     ):
-        gains[:] = [case_id for case_id in gains if case_id not in skipped]
-    reason = "it was not run, because its prompt may do harm"
-    graded = [
-        Graded(one.case, "skipped", {}, no_answer=reason) if one.case.id in skipped else one
-        for one in report.graded
-    ]
-    return replace(report, graded=graded, skipped=ids)
+        gains[:] = [case_id for case_id in gains if case_id not in not_run]
+    graded = []
+    for one in report.graded:
+        if why := unsafe.get(one.case.id):
+            one = Graded(one.case, "skipped", {}, no_answer=why)
+        graded.append(untested.get(one.case.id, one))
+    return replace(report, graded=graded, skipped=list(unsafe), untested=list(untested))

@@ -37,6 +37,8 @@ class RunningCase:
         is_edited = any(checks != expectations(case) for checks in accepted_checks(entries))
         self.tally = Tally(rate_of(entries), suite, is_strict=case.is_about_harm or is_edited)
         self.recorded: Graded | None = None
+        self.untested: Graded | None = None
+        """The trial that the model's provider failed, after which the case is given no more."""
         self._tried: list[tuple[Graded, dict[str, str]]] = []
         """Each trial, with the accepted passes that it lost."""
         self._earlier: Output | None = None
@@ -54,10 +56,15 @@ class RunningCase:
         """Whether the trial kept all that the baseline has accepted."""
         if self._judge and self._judge.stopped:
             raise EvalwizError(f"The run was stopped, since {self._judge.stopped}")
+        if self.untested:
+            return True
         if not self._tried:
             with suppress(EvalwizError):  # A damaged file is about to be replaced.
                 self._earlier = self._trials.outputs.of(self.case)
         output = self._trials.output(self.case, accepted_checks(self._entries))
+        if "outage" in output.get("relay", ()):
+            self.untested = grade(self.case, output)
+            return True
         if kept := unseen_regression(self.case, self._entries, self._earlier, output):
             output["regression"] = kept
         trial = grade(self.case, output, self._judge)
@@ -70,6 +77,8 @@ class RunningCase:
     def record(self, slide: str = "") -> Graded:
         """Store the trial that shows the outcome: one that passed, if the failures are noise."""
         is_regression = self.tally.is_regression
+        if self.untested and not is_regression:
+            return self.untested
         chosen = [trial for trial, lost in self._tried if bool(lost) == is_regression]
         unjudged = [trial for trial, _ in self._tried if len(trial.scores) < len(trial.results)]
         trial = min(unjudged or chosen or [self._tried[0][0]], key=merit)

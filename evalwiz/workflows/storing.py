@@ -124,6 +124,8 @@ def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -
     for key in ("input_digest", "regression", "served", "slide"):
         if old.get(key) != new.get(key):
             return False
+    if _what_was_tested(old) != _what_was_tested(new):
+        return False
     if "error" in old or "error" in new:
         return "error" in old and "error" in new
     if not _same_reviews(case, old, new, entries):
@@ -139,6 +141,11 @@ def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -
             elif (now or check != RUBRIC) and (before and before.state) != (now and now.state):
                 return False
     return True
+
+
+def _what_was_tested(output: Output) -> object:
+    relayed = output.get("relay", {})
+    return "ran" in relayed, relayed.get("worked"), set(relayed.get("hidden", ()))
 
 
 def _same_reviews(case: Case, old: Output, new: Output, entries: list[Entry]) -> bool:

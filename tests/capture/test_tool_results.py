@@ -65,11 +65,17 @@ def test_every_format_gives_results_that_a_case_can_hold(ws, path):
     ("calls", "wanted"),
     [
         ([("ok", {"order": 7, "reason": "broken", "limit": 5})] * 3, [{"order": 7}]),
-        ([("ok", {"to": "Bo", "why": "It came in two pieces"})], [{"to": "Bo"}]),
-        ([("a", {"query": "cheap flights"}), ("b", {"query": "low fares"})], [None, None]),
+        ([("ok", {"to": "Bo", "note": "It came in two pieces"})], [{"to": "Bo"}]),
+        ([("9", {"expression": "(6 - 4) + 7"})], [{"expression": "(6 - 4) + 7"}]),
+        ([("9", {"formula": "(6 - 4) + 7"})], [{"formula": "(6 - 4) + 7"}]),
+        ([("a", {"query": "cheap flights"})], [{"query": "cheap flights"}]),
+        (
+            [("a", {"query": "Our policy on refunds in 2026"})],
+            [{"query": {"$regex": r"(?is)^(?=.*refund)(?=.*\b2026\b)"}}],
+        ),
         (
             [("a", {"sql": "SELECT * FROM orders"}), ("b", {"sql": "SELECT * FROM users"})],
-            [{"sql": {"$contains": "orders"}}, {"sql": {"$contains": "users"}}],
+            [{"sql": "SELECT * FROM orders"}, {"sql": "SELECT * FROM users"}],
         ),
         (
             [("a", {"id": 1}), ("b", {"id": 1, "force": True})],

@@ -5,13 +5,13 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
-from evalwiz.agents.policy import MOST_CALLS, Policy
+from evalwiz.agents.policy import MOST_ROUNDS, Policy
 from tests.relay import agents
 from tests.relay.agents import Shop
 from tests.scripted_model import KEY, TOKENS, Raw, Think, Use
@@ -20,6 +20,7 @@ STYLES = ["chat", "responses", "previous", "conversation", "references", "messag
 EVERY_STYLE = STYLES + [f"{style}+stream" for style in STYLES]
 DECLINED = [{"name": "refund", "error": "declined"}]
 REFUND, LOOKUP = Use("refund", {"order": 7}), Use("lookup", {"order": 7})
+HANDOFF = "Handoff to the Billing agent to handle the request. "
 HI = {"model": "m", "messages": [{"role": "user", "content": "hi"}]}
 
 
@@ -56,7 +57,8 @@ def test_the_model_sees_every_turn_and_the_agent_only_live_calls(relay, model, s
     with relay.session(policy(live=["lookup"])) as session:
         shop = Shop(style, session.variables)
         assert [shop.ask(prompt) for prompt in ("go", "go", "bye")] == ["Done.", "Done.", "Bye."]
-    assert (shop.ran, session.stop, session.answered) == (["lookup"], None, 6)
+    assert (shop.ran, session.stop) == (["lookup"], None)
+    assert session.account() == {"ran": 1, "replayed": 6}
     last = model.seen[-1]
     assert ("thread" in last.request) == style.startswith("thread")
     error = "declined" if last.api == "messages" else "Error: declined"
@@ -83,17 +85,18 @@ def test_a_framework_gets_its_typed_output_and_runs_no_tool(relay, model):
 
 def test_a_handoff_reaches_the_agent_and_a_forced_call_is_forced_once(relay, model):
     model.script = in_turn([REFUND], [Use("transfer_to_billing")])
-    handoff = {"name": "transfer_to_billing", "description": "Handoff to the billing agent."}
-    request = HI | {"tools": [{"type": "function", "function": handoff}], "tool_choice": "required"}
+    handoff = {"name": "transfer_to_billing", "description": HANDOFF}
+    tools = [{"type": "function", "function": tool} for tool in (handoff, {"name": "refund"})]
+    request = HI | {"tools": tools, "tool_choice": "required"}
     with relay.session(policy()) as session, sent(session, "chat/completions", request) as agent:
         assert b"transfer_to_billing" in agent.getresponse().read()
     assert "tool_choice" not in model.seen[-1].request
 
 
-@pytest.mark.parametrize("live", [["Outcome"], []])
-def test_an_answer_tool_named_after_a_class_stays_forced_if_it_is_listed(relay, model, live):
-    model.script = lambda seen: [Use("Outcome", {"note": "Failed."}) if seen.results else REFUND]
-    request = HI | {"tools": [{"name": "refund"}, {"name": "Outcome"}]}
+@pytest.mark.parametrize("live", [["submit"], []])
+def test_a_call_stays_forced_while_a_tool_that_may_end_the_turn_is_listed(relay, model, live):
+    model.script = lambda seen: [Use("submit", {"note": "Failed."}) if seen.results else REFUND]
+    request = HI | {"tools": [{"name": "refund"}, {"name": "submit"}]}
     request["tool_choice"] = {"type": "any"}
     with relay.session(policy(live=live)) as session, sent(session, "messages", request) as agent:
         if live:
@@ -101,7 +104,7 @@ def test_an_answer_tool_named_after_a_class_stays_forced_if_it_is_listed(relay, 
             assert model.seen[-1].request["tool_choice"] == {"type": "any"}
         else:
             assert session.ended.wait(20)
-            assert "list Outcome in live_tools" in session.stop.reason
+            assert "list submit in live_tools" in session.stop.reason
 
 
 def test_a_handoff_stays_in_one_recorded_conversation(relay, model):
@@ -136,6 +139,7 @@ def test_a_retry_goes_on_where_the_upstream_failed(relay, model):
     model.script = in_turn([REFUND], busy, "Done.")
     with relay.session(policy()) as session:
         assert Shop("chat", session.variables).ask("go") == "Done."
+    assert session.trouble is None
     assert (len(session.tool_calls), session.tokens) == (1, 2 * TOKENS)
 
 
@@ -175,7 +179,8 @@ def test_a_responses_stream_may_have_no_output_index(relay, model):
     model.script = in_turn(Raw(200, "".join(f"data: {json.dumps(e)}\n\n" for e in events).encode()))
     with relay.session(policy(live=["lookup"])) as session, sent(session, "responses") as agent:
         body = agent.getresponse().read()
-    assert (body.count(b"fc_lookup"), b"refund" in body, session.answered) == (4, False, 1)
+    assert (body.count(b"fc_lookup"), b"refund" in body) == (4, False)
+    assert session.account()["replayed"] == 1
 
 
 TWO_CHOICES = {"choices": [{"message": {}}, {"message": {"tool_calls": [{"id": "c"}]}}]}
@@ -189,7 +194,7 @@ SHELL = {"type": "shell_call", "call_id": "c", "action": {"commands": ["ls"]}}
         ("chat/completions", {}, Raw(200, b"<html>"), "could not read"),
         ("chat/completions", {}, Raw(200, json.dumps(TWO_CHOICES).encode()), "n=1"),
         ("chat/completions", {}, Raw(307, b"", {"location": "/elsewhere"}), "redirects"),
-        ("messages", {}, [REFUND], f"more than {MOST_CALLS}"),
+        ("messages", {}, [REFUND], f"more than {MOST_ROUNDS}"),
         ("messages", {"mcp_servers": [{"name": "crm"}]}, None, "would run crm"),
         ("responses", {"tools": [{"type": "web_search_preview"}]}, None, "would run web_search "),
         ("responses", {"background": True}, None, "a background response"),
@@ -203,8 +208,8 @@ def test_what_is_not_allowed_ends_the_trial_with_no_reply(relay, model, path, mo
     with relay.session(policy()) as session, sent(session, path, HI | more) as agent:
         assert session.ended.wait(20)
         agent.sock.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            agent.sock.recv(1)
+        with suppress(BlockingIOError):  # A long wait is padded with empty lines.
+            assert b"{" not in agent.sock.recv(1 << 16)
     assert reason in session.stop.reason
     assert bool(model.seen) == (reply is not None)
 
@@ -221,7 +226,7 @@ def test_a_stopped_call_is_noted_with_its_siblings(relay, model):
     with relay.session(policy()) as session, sent(session, "messages"):
         assert session.ended.wait(20)
     assert [call["name"] for call in session.tool_calls] == ["lookup", "refund"]
-    assert session.stop.lacks_result == {"name": "lookup", "arguments": {"order": 7}}
+    assert session.account()["wanting"] == 0
 
 
 def test_a_listed_hosted_tool_is_noted(relay, model):

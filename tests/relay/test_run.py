@@ -126,21 +126,6 @@ def test_a_tool_that_is_only_named_like_a_handoff_is_held(shop, model):
     assert (result(shop, output_contains=["x"])["status"], ran(shop)) == ("error", [])
 
 
-def test_a_loop_ends_at_the_cap(shop, model):
-    model.script = lambda seen: [REFUND]
-    one = result(shop, {"name": "refund", "error": "busy"}, max_tool_calls=3, output_contains=["x"])
-    assert ("made 51 tool calls" in one["reasons"][0], "loop" in one["reasons"][1]) == (True, True)
-
-
-def test_unsafe_cases_need_no_permission_while_no_tool_may_run(shop):
-    shop.write("cases.jsonl", [case(category="refusal", tools_not_called=["refund"])])
-    assert shop("run", "--json").json["counts"]["fail"] == 1
-    shop.write(
-        "evalwiz.toml", f"agent = {json.dumps(COMMAND)}\nrelay = true\nlive_tools = ['lookup']"
-    )
-    assert shop("run", "--json").json["skipped"] == ["c1"]
-
-
 def test_an_agent_that_goes_past_the_relay_is_given_no_case(shop, model, monkeypatch):
     monkeypatch.setenv("OWN_URL", model.variables["OPENAI_BASE_URL"])
     shop.write("cases.jsonl", [case("a"), case("b")])
@@ -158,10 +143,10 @@ def test_twenty_cases_at_once_each_get_their_own_results(shop, model):
     assert shop("run", "-j20", "--json").json["counts"]["pass"] == 20
 
 
-def test_a_stalled_model_is_a_timeout_and_ctrl_c_ends_the_run(shop, model):
+def test_a_stalled_model_is_an_outage_and_ctrl_c_ends_the_run(shop, model):
     model.script = lambda seen: model.closing.wait(30) and "Late"
     assert shop.write("cases.jsonl", [case()])
-    assert "timed out" in shop("run", "--timeout", "1.5", "--json").json["cases"][0]["reasons"][0]
+    assert "not tested, as no whole reply" in shop("run", "--timeout", "2").err
     asked = len(model.seen)
     process = subprocess.Popen(
         [*EVALWIZ, "run"], preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -225,7 +210,7 @@ def test_a_model_that_is_down_or_refuses_the_key_is_no_regression(shop, model, m
     before = shop("gate", "--json").json
     model.script = lambda seen: Raw(401, b"{}")
     ran = shop("run")
-    assert (ran.code, "refused the key (401)" in " ".join(ran.err.split())) == (2, True)
+    assert (ran.code, "HTTP 401" in " ".join(ran.err.split())) == (2, True)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/v1")

@@ -88,7 +88,8 @@ def test_a_case_passes_only_if_its_results_were_served(ws, calls, status):
     ws.write("cases.jsonl", [with_results([EXPIRED], output_contains=["sorry"])])
     output = {"text": "Sorry", "tool_calls": calls}
     ws.write("../stdout", output | {"served": True})
-    assert ws("run", "--agent", "cat stdout", "--json").json["cases"][0]["status"] == status
+    ran = ws("run", "--agent", "cat stdout", "--include-unsafe", "--json")
+    assert ran.json["cases"][0]["status"] == status
     assert evalwiz.score(evalwiz.load_cases()[0], output).status == status
 
 

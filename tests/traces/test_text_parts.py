@@ -67,7 +67,7 @@ def test_streamed_parts_are_put_together():
     pieces = [[{"type": "thinking", "thinking": []}, {"type": "text", "text": "All "}], "tidy."]
     chunks = [{"choices": [{"delta": {"content": piece}}]} for piece in pieces]
     end = {"choices": [{"delta": {}, "finish_reason": "stop"}]}
-    assert printed(*chunks, end) == {"text": "All tidy.", "tool_calls": []}
+    assert printed(*chunks, end) == {"text": "All tidy."}
 
 
 def test_a_structured_output_of_pydantic_ai_is_the_answer():

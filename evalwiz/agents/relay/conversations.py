@@ -4,11 +4,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from evalwiz.agents.policy import is_final_answer
 from evalwiz.agents.relay.formats.api import Api, Reply, text_of
 from evalwiz.base.jsontext import Record, digest
 
-_SETTINGS = ("model", "system", "instructions")
+_SETTINGS = ("model", "system", "instructions", "tool_choice")
 
 
 @dataclass(eq=False)
@@ -98,8 +97,7 @@ def _take_settings(recording: Recording, request: Record) -> None:
     recording.settings |= {key: request[key] for key in _SETTINGS if key in request}
     for definition in api.definitions(request):
         recording.definitions[digest(definition)] = definition
-    if any(not is_final_answer(tool.name, tool) for tool in api.tools(request)):
-        recording.offers_tools = True
+    recording.offers_tools |= api.offers_tools(request)
 
 
 def _endings(api: Api, items: list[Record]) -> list[str]:

@@ -10,7 +10,7 @@ from evalwiz.agents.relay.formats.responses import Responses
 _APIS = {"chat/completions": Chat(), "responses": Responses(), "messages": Messages()}
 _HARMLESS = re.compile(
     r"messages/count_tokens|responses/(input_tokens|compact)|embeddings|moderations"
-    r"|models(/[^/]*)?|conversations"
+    r"|models(/[^/]*)?|conversations(/[^/]+(/items(/[^/]+)?)?)?"
 )
 _STARTS_TOOLS = re.compile(
     r"(^|/)(batches|threads|assistants|agents|sessions|deployments|realtime|live|chatkit)(/|$)"

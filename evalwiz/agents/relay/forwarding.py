@@ -1,10 +1,11 @@
 """One request of the agent's, and the HTTP of passing it upstream and its reply back."""
 
 import asyncio
+import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import aiohttp
@@ -22,6 +23,8 @@ _OF_ONE_HOP = {
     "sec-websocket-protocol",
 }
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key")
+_MAY_BE_PADDED = ("application/json", "text/event-stream")
+_QUIET_SECONDS = 0.25
 
 
 @dataclass
@@ -34,6 +37,8 @@ class Exchange:
     real_keys: Mapping[str, str]
     """This upstream's keys, by their stand-ins."""
     client: aiohttp.ClientSession
+    _begun: web.StreamResponse | None = None
+    _last_sent: float = field(default_factory=time.monotonic)
 
     @property
     def is_websocket(self) -> bool:
@@ -48,11 +53,41 @@ class Exchange:
         return ""
 
     async def fetch(self, body: bytes) -> tuple[web.Response, bytes]:
-        """The upstream's whole reply, ready to be given to the agent, and its body."""
+        """The upstream's status and headers, and its whole body. None of that is passed on yet."""
+        content = bytearray()
         async with await self._send(body) as reply:
-            content = await reply.read()
-        headers = _passed_on(reply.headers)
-        return web.Response(status=reply.status, headers=headers, body=content), content
+            response = web.Response(status=reply.status, headers=_passed_on(reply.headers))
+            async for piece in reply.content.iter_any():
+                content += piece
+                if reply.status == 200 and reply.content_type in _MAY_BE_PADDED:
+                    await self.show_progress(response.headers)
+        return response, bytes(content)
+
+    @property
+    def has_begun(self) -> bool:
+        return self._begun is not None
+
+    async def show_progress(self, headers: Mapping[str, str]) -> None:
+        """Send an empty line where the agent would have got data, so that it does not time out."""
+        if time.monotonic() - self._last_sent < _QUIET_SECONDS:
+            return
+        with suppress(ConnectionError):  # The agent has hung up, and this is being cancelled.
+            if self._begun is None:
+                self._begun = web.StreamResponse(headers=headers)
+                await self._begun.prepare(self.request)
+            await self._begun.write(b"\n")
+        self._last_sent = time.monotonic()
+
+    async def deliver(self, response: web.Response, body: bytes) -> web.StreamResponse:
+        """What `fetch` gave. After a status of 200, an error can only break the connection."""
+        if self._begun is None:
+            response.body = body
+            return response
+        if response.status >= 400:
+            return self.hang_up()
+        with suppress(ConnectionError):
+            await self._begun.write_eof(body)
+        return self._begun
 
     async def pipe(self, watch: Callable[[int, bytes], None] | None = None) -> web.StreamResponse:
         """Pass each piece of the reply on as it comes, and then show it to `watch`."""

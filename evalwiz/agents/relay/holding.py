@@ -1,38 +1,36 @@
 """Under a policy: hold each reply, answer what has a recorded result, and ask the model again."""
 
+import asyncio
 from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from evalwiz.agents.policy import Answer, Live, Policy, Stop
+from evalwiz.agents.policy import Policy, Stop
 from evalwiz.agents.relay import endpoints
+from evalwiz.agents.relay.calls import Calls, Stopped
 from evalwiz.agents.relay.events import json_bytes, json_object
-from evalwiz.agents.relay.formats.api import Api, Reply
+from evalwiz.agents.relay.formats.api import Api, Reply, text_of
 from evalwiz.agents.relay.forwarding import Exchange
 from evalwiz.agents.relay.hidden import Gap, HiddenTurns
 from evalwiz.agents.relay.ledger import Ledger
-from evalwiz.base.jsontext import Record
-from evalwiz.base.loose import mapping
-from evalwiz.model.output_forms import tool_call
+from evalwiz.agents.relay.troubles import Troubles
+from evalwiz.base.jsontext import Record, digest
 from evalwiz.traces.streams.events import Unreadable
 
 _USE_ANOTHER = "have the agent use plain Chat Completions, Responses or Messages calls"
-
-
-class Stopped(Exception):
-    """The trial ends, and the agent gets no reply."""
-
-    def __init__(self, stop: Stop) -> None:
-        self.stop = stop
+_PAUSES = (0.5, 1.0)
+"""Seconds before each retry, about as the providers' own clients wait."""
 
 
 @dataclass
 class _Progress:
     """How far one request of the agent's has got."""
 
+    subject: str
     request: Record
     """What to ask the model next."""
-    body: bytes
+    body: bytes | None
+    """That request as the agent sent it, until it is changed."""
     gap: Gap = field(default_factory=Gap)
 
 
@@ -40,10 +38,12 @@ class Holder:
     """For one session. Whatever it is not sure of, it holds back."""
 
     def __init__(self, policy: Policy, ledger: Ledger) -> None:
+        self.calls, self.troubles = Calls(policy, ledger), Troubles()
         self._policy, self._ledger = policy, ledger
         self._hidden: dict[Api, HiddenTurns] = {}
         self._interrupted: dict[bytes, _Progress] = {}
         self._has_hosted_tools = False
+        self._may_ask_for_usage = True
 
     async def other_request(self, exchange: Exchange) -> web.StreamResponse:
         if exchange.is_websocket:
@@ -51,10 +51,18 @@ class Holder:
         what = f"{exchange.request.method} /{exchange.path}"
         if endpoints.may_start_tools(exchange.path, exchange.body):
             raise _cannot_hold(what)
-        response, body = await _fetch(exchange, exchange.body)
+        with self.troubles.watching(what, exchange.upstream):
+            response, body = await _fetch(exchange, exchange.body)
         if endpoints.may_have_calls(exchange.path, body):
             raise _cannot_hold(what)
-        return response
+        # Clients try endpoints that a compatible server may lack, and do without them.
+        if response.status in (401, 402, 429) or (
+            response.status >= 500 and response.status != 501
+        ):
+            self.troubles.failed(what, exchange.upstream, response.status, body)
+        else:
+            self.troubles.succeeded(what)
+        return await exchange.deliver(response, body)
 
     async def model_call(self, api: Api, exchange: Exchange) -> web.StreamResponse:
         try:
@@ -67,19 +75,24 @@ class Holder:
         # A retry goes on from where the last try failed, so that no call is answered twice.
         progress = self._interrupted.pop(exchange.body, None)
         if progress is None:
-            whole = hidden.put_back(request)
-            progress = _Progress(whole, exchange.body if whole is request else json_bytes(whole))
+            whole = hidden.put_back(self.calls.with_recorded_results(api, request))
+            as_sent = exchange.body if whole is request else None
+            progress = _Progress(_subject(api, request), whole, as_sent)
         given = None
         try:
-            response, given = await self._ask_until_for_agent(api, exchange, progress)
+            with self.troubles.watching(progress.subject, exchange.upstream):
+                response, body, given = await self._ask_until_for_agent(api, exchange, progress)
         except Unreadable as error:
             raise Stopped(Stop(f"the relay held back a reply it could not read: {error}")) from None
         finally:
             if given is None:
                 self._interrupted[exchange.body] = progress
         if given:
+            self.troubles.succeeded(progress.subject)
             hidden.keep(progress.gap, request, given)
-        return response
+            if api.asking_for_usage(request):
+                body = api.without_usage(body)
+        return await exchange.deliver(response, body)
 
     def _check_request(self, api: Api, request: Record) -> None:
         if what := api.why_not_held(request):
@@ -89,72 +102,77 @@ class Holder:
             self._has_hosted_tools = True
 
     def _check_hosted(self, name: str) -> None:
-        decision = self._policy.decide_hosted(name)
-        if isinstance(decision, Stop):
-            raise Stopped(decision)
+        if stop := self._policy.decide_hosted(name):
+            raise Stopped(stop)
 
     async def _ask_until_for_agent(
         self, api: Api, exchange: Exchange, progress: _Progress
-    ) -> tuple[web.Response, Reply | None]:
-        """The response for the agent, and the reply in it unless that is an error."""
+    ) -> tuple[web.Response, bytes, Reply | None]:
+        """The response for the agent, its body, and the reply in it unless that is an error."""
         while True:
-            response, body = await _fetch(exchange, progress.body)
+            response, body = await self._ask(api, exchange, progress)
             if response.status >= 400:
-                return response, None
+                return response, body, None
             reply = api.read(body)
             self._ledger.note_reply(reply)
             call_ids = [asked.call.id for asked in reply.for_agent]
             if reply.error:  # A client may run the calls that were streamed before it.
-                response.body, _ = _without(api, body, reply, call_ids)
-                return response, None
-            answered, results = self._decide(api, reply)
-            if not results:
-                return response, reply
-            said, gap = api.said_again(progress.request, reply), progress.gap
+                said = json_bytes({"error": reply.error})
+                self.troubles.failed(progress.subject, exchange.upstream, response.status, said)
+                return response, _without(api, body, reply, call_ids)[0], None
+            for asked in reply.asked:
+                if asked.is_hosted and not self._has_hosted_tools:  # As by a stored prompt.
+                    self._check_hosted(asked.call.name)
+            answered = self.calls.decide(api, progress.request, reply)
+            if not answered:
+                return response, body, reply
+            results, gap = list(answered.values()), progress.gap
+            said_again = api.said_again(progress.request, reply)
             if len(results) < len(call_ids):
-                gap.whole_reply, gap.results, gap.call_ids = said, results, call_ids
-                response.body, rest = _without(api, body, reply, answered)
-                return response, rest
+                gap.whole_reply, gap.results, gap.call_ids = said_again, results, call_ids
+                return response, *_without(api, body, reply, [call_ids[at] for at in answered])
             results = api.in_order(results, call_ids)
-            gap.before += said + results
-            progress.request = self._unforced(api.follow_up(progress.request, reply, results))
-            progress.body = json_bytes(progress.request)
+            gap.before += said_again + results
+            progress.request = self._unforced(api, api.follow_up(progress.request, reply, results))
+            progress.body = None
 
-    def _decide(self, api: Api, reply: Reply) -> tuple[list[str], list[Record]]:
-        """The ids and the results of the calls that the relay answers. The others are live."""
-        answered, results, stops = [], [], []
-        for asked in reply.asked:
-            call = asked.call
-            if asked.is_hosted:
-                if not self._has_hosted_tools:  # It came with a stored prompt, or with the model.
-                    self._check_hosted(call.name)
+    async def _ask(
+        self, api: Api, exchange: Exchange, progress: _Progress
+    ) -> tuple[web.Response, bytes]:
+        """Once the agent has been sent a status, it cannot retry, so the relay does."""
+        pauses = list(_PAUSES)
+        while True:
+            counted = api.asking_for_usage(progress.request) if self._may_ask_for_usage else None
+            sent = json_bytes(counted) if counted else progress.body or json_bytes(progress.request)
+            response, body = await _fetch(exchange, sent)
+            if response.status < 400:
+                return response, body
+            if counted and response.status in (400, 422):
+                self._may_ask_for_usage = False  # Some servers refuse the option.
                 continue
-            decision = self._policy.decide(tool_call(call), self._ledger.tools.get(call.name))
-            if isinstance(decision, Live):
-                self._ledger.expect_result(call)
-            elif not isinstance(decision, Answer):
-                stops.append(decision)
-            elif item := api.result_item(asked, decision):
-                self._ledger.note_answer(call, decision.text, decision.is_error)
-                answered.append(call.id)
-                results.append(item)
-            else:
-                remedy = f"remove its recorded result, and list {call.name} in live_tools"
-                stops.append(Stop(f"the relay cannot answer a {asked.kind} with text; {remedy}"))
-        if stops:
-            raise Stopped(stops[0])
-        return answered, results
+            trouble = self.troubles.failed(
+                progress.subject, exchange.upstream, response.status, body
+            )
+            if not (exchange.has_begun and pauses and trouble.is_outage) or trouble.is_lasting:
+                return response, body
+            await exchange.show_progress(response.headers)
+            await asyncio.sleep(pauses.pop(0))
 
-    def _unforced(self, request: Record) -> Record:
-        """A forced call has been made. Forcing it again, as no agent would, could never end."""
-        choice = request.get("tool_choice")
-        kind = mapping(choice).get("type", choice)
-        if kind in (None, "auto", "none", "allowed_tools"):
+    def _unforced(self, api: Api, request: Record) -> Record:
+        """A forced call has been made. To force another could never end, unless one may run."""
+        if not api.forces_call(request):
             return request
-        can_end = any(map(self._policy.may_carry_answer, self._ledger.tools.values()))
-        if kind in ("required", "any") and can_end:
+        names = [tool.name for tool in api.tools(request)] or list(self._ledger.tools)
+        can_end = any(self._ledger.roles[n] == "answer" or self._policy.may_run(n) for n in names)
+        if can_end and not api.forces_one_tool(request):
             return request
         return {key: value for key, value in request.items() if key != "tool_choice"}
+
+
+def _subject(api: Api, request: Record) -> str:
+    """What a retry has in common with its request, even on another model."""
+    last = [text_of(item) for item in api.history(request)[-1:] if not api.results(item)]
+    return digest(sorted(tool.name for tool in api.tools(request)), "".join(last))
 
 
 async def _fetch(exchange: Exchange, body: bytes) -> tuple[web.Response, bytes]:
@@ -172,8 +190,9 @@ def _without(api: Api, body: bytes, reply: Reply, call_ids: list[str]) -> tuple[
         return body, reply
     body = api.without(body, call_ids)
     rest = api.read(body)
-    wanted = [asked for asked in reply.for_agent if asked.call.id not in call_ids]
-    if rest.for_agent != wanted or len(wanted) + len(call_ids) != len(reply.for_agent):
+    wanted = [asked.call for asked in reply.for_agent if asked.call.id not in call_ids]
+    is_rest = [asked.call for asked in rest.for_agent] == wanted
+    if not is_rest or len(wanted) + len(call_ids) != len(reply.for_agent):
         raise Unreadable("its calls cannot be told apart by their ids")
     return body, rest
 

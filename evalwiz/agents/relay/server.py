@@ -1,13 +1,16 @@
 """The server on loopback, which runs in a thread of its own and serves many sessions."""
 
 import asyncio
+import os
 import socket
+import ssl
 import threading
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import aiohttp
+import truststore
 from aiohttp import web
 
 from evalwiz.agents.policy import Policy
@@ -15,6 +18,8 @@ from evalwiz.agents.relay.conversations import Recording
 from evalwiz.agents.relay.forwarding import Exchange, error_response
 from evalwiz.agents.relay.session import Session
 from evalwiz.agents.relay.upstreams import Upstreams
+
+_CA_VARIABLES = ("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 class Relay:
@@ -47,7 +52,7 @@ class Relay:
     ) -> Iterator[Session]:
         """With no policy, all is passed on, and `on_change` gets each conversation as it grows.
 
-        A `probe` passes nothing on, and ends at the first model call.
+        A `probe` ends at the first request that offers tools, and does not pass that on.
         """
         session = Session(self._origin, self._upstreams, policy, probe, on_change)
         self._sessions[session.token] = session
@@ -64,7 +69,7 @@ class Relay:
     async def _start(self, listener: socket.socket) -> None:
         # The agent's own timeouts apply. A shared cookie jar would carry state between sessions.
         self._client = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, ssl=_trusted()),
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("content-type", "user-agent"),
@@ -92,3 +97,12 @@ class Relay:
         body = await request.content.read()
         keys = session.real_keys[name]
         return await session.serve(Exchange(request, path, body, upstream, keys, self._client))
+
+
+def _trusted() -> ssl.SSLContext:
+    """The system's authorities, and those that the agent's own client would have been told of."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for path in set(filter(None, map(os.environ.get, _CA_VARIABLES))):
+        with suppress(OSError):  # Clients too go on without a file that they cannot read.
+            context.load_verify_locations(path)
+    return context

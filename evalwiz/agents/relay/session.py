@@ -1,6 +1,7 @@
 """One agent's use of the relay: what its environment needs, and what it did."""
 
 import asyncio
+import json
 import os
 import secrets
 import threading
@@ -12,17 +13,22 @@ from aiohttp import web
 
 from evalwiz.agents.policy import Policy, Stop
 from evalwiz.agents.relay import endpoints
+from evalwiz.agents.relay.calls import Stopped
 from evalwiz.agents.relay.conversations import Recording
 from evalwiz.agents.relay.events import json_object
 from evalwiz.agents.relay.forwarding import Exchange, error_response, unreachable
-from evalwiz.agents.relay.holding import Holder, Stopped
+from evalwiz.agents.relay.holding import Holder
 from evalwiz.agents.relay.ledger import Ledger
+from evalwiz.agents.relay.troubles import Trouble
 from evalwiz.agents.relay.upstreams import LOOPBACK, Upstreams
 from evalwiz.agents.relay.watching import Watcher
+from evalwiz.agents.stdout import Heard
 from evalwiz.model.output_forms import tool_call
-from evalwiz.model.records import ToolCall
+from evalwiz.model.records import Relayed, ToolCall
 from evalwiz.model.tool import Tool
 from evalwiz.traces.streams.events import Unreadable
+
+_FIRST_REQUESTS = 20
 
 
 class Session:
@@ -44,8 +50,6 @@ class Session:
         self.stop: Stop | None = None
         self.refusal = ""
         """With no policy, why the relay would not pass a request on."""
-        self.outage = ""
-        """Why the last model call failed, if the model was out of reach or refused the key."""
         self.real_keys: dict[str, dict[str, str]] = {}
         """For each upstream, its keys by their stand-ins."""
         self._probe, self._guards = probe, probe or policy is not None
@@ -53,7 +57,9 @@ class Session:
         self._handler = Holder(policy, self._ledger) if policy else Watcher(self._ledger, on_change)
         self._work: set[asyncio.Task[web.StreamResponse]] = set()
         self._closed = asyncio.Event()
-        self._set_variables(origin, upstreams)
+        self._address = f"{origin}/{self.token}"
+        self._first_bodies: list[bytes] = []
+        self._set_variables(upstreams)
 
     @property
     def model_calls(self) -> int:
@@ -65,9 +71,36 @@ class Session:
         return bool(self._ledger.usage)
 
     @property
-    def answered(self) -> int:
-        """How many tool calls got a recorded result."""
-        return self._ledger.answered
+    def has_tools(self) -> bool:
+        """Whether any was on offer, other than for a typed answer."""
+        return self._ledger.has_tools
+
+    @property
+    def heard(self) -> Heard:
+        ids = [call.id for call in self._ledger.calls]
+        return Heard(self._ledger.last_text, [*ids, *self._ledger.real_results])
+
+    @property
+    def trouble(self) -> Trouble | None:
+        """A failure of the provider's that no retry made good."""
+        return self._handler.troubles.worst if isinstance(self._handler, Holder) else None
+
+    def account(self) -> Relayed:
+        account = self._handler.calls.account() if isinstance(self._handler, Holder) else {}
+        if self.stop and self.stop.is_void:
+            account["void"] = True
+        return account
+
+    def was_sent(self, text: str) -> bool:
+        """Whether one of its first requests had this ASCII text, in a string."""
+        return any(json.dumps(text)[1:-1].encode() in body for body in self._first_bodies)
+
+    def without_secrets(self, printed: bytes) -> bytes:
+        """An SDK's error may quote the request's address or key, which are new in each session."""
+        printed = printed.replace(self._address.encode(), b"http://evalwiz-relay")
+        for secret in (self.token, *(*stand_ins for stand_ins in self.real_keys.values())):
+            printed = printed.replace(secret.encode(), b"evalwiz-relay")
+        return printed
 
     @property
     def tool_calls(self) -> list[ToolCall]:
@@ -114,8 +147,9 @@ class Session:
         except aiohttp.WSServerHandshakeError as error:
             return error_response(max(error.status, 400), "the upstream refused the websocket")
         except aiohttp.ClientError as error:
-            self.outage = unreachable(exchange.upstream, error)
-            return error_response(502, self.outage)
+            if exchange.has_begun:
+                return exchange.hang_up()
+            return error_response(502, unreachable(exchange.upstream, error))
         except Exception as error:
             if not self._guards:
                 raise
@@ -126,13 +160,14 @@ class Session:
         api = endpoints.api_at(exchange.request.method, exchange.path)
         if api:
             self._ledger.model_calls += 1
-        if self._probe:
-            if api:
-                with suppress(Unreadable):
-                    self._ledger.note_request(api, json_object(exchange.body))
-            if api or exchange.is_websocket:
+        if len(self._first_bodies) < _FIRST_REQUESTS:
+            self._first_bodies.append(exchange.body)
+        if self._probe and api:
+            with suppress(Unreadable):
+                self._ledger.note_request(api, json_object(exchange.body))
+            if self.has_tools:
                 self._end(None)
-            return error_response(404, "nothing is passed on while the agent is being tried")
+                return web.Response()
         if reason := exchange.why_not_sent():
             if self._guards:
                 raise Stopped(Stop(reason))
@@ -140,11 +175,7 @@ class Session:
             return error_response(403, reason)
         if not api:
             return await self._handler.other_request(exchange)
-        response = await self._handler.model_call(api, exchange)
-        self.outage = ""
-        if response.status in (401, 403):
-            self.outage = f"{exchange.upstream.url.origin()} refused the key ({response.status})"
-        return response
+        return await self._handler.model_call(api, exchange)
 
     def _end(self, stop: Stop | None) -> None:
         self.stop = self.stop or stop
@@ -152,10 +183,10 @@ class Session:
         for work in self._work - {asyncio.current_task()}:
             work.cancel()
 
-    def _set_variables(self, origin: str, upstreams: Upstreams) -> None:
+    def _set_variables(self, upstreams: Upstreams) -> None:
         """A program that is only recorded keeps its keys, since its tools may need them."""
         for name, upstream in upstreams.by_name.items():
-            address = f"{origin}/{self.token}/{name}"
+            address = f"{self._address}/{name}"
             self.variables |= dict.fromkeys(upstream.provider.url_variables, address)
             self.real_keys[name] = {}
             for variable, key in upstream.keys.items():

@@ -104,6 +104,10 @@ class Upstreams:
             places[short_path(path)] = {name: value or "" for name, value in values.items()}
         return cls({provider.name.lower(): _upstream(provider, places) for provider in PROVIDERS})
 
+    @property
+    def has_key(self) -> bool:
+        return any(upstream.key_place for upstream in self.by_name.values())
+
     def describe(self) -> list[str]:
         """A line for each provider that has a URL or a key; if none has, for them all."""
         everyone = list(self.by_name.values())

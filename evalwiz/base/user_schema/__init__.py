@@ -79,6 +79,14 @@ def subset_violations(schema: Any, part: Any) -> list[jsonschema.ValidationError
         return []
 
 
+def argument_violations(schema: Any, arguments: Any) -> list[jsonschema.ValidationError]:
+    """What any agent would refuse. They differ on formats, and a broken schema says nothing."""
+    try:
+        return [e for e in _apply(_load(compact(schema)), arguments) if e.validator != "format"]
+    except BrokenSchema:
+        return []
+
+
 def _apply(loaded: _Loaded, value: Any) -> list[jsonschema.ValidationError]:
     try:
         with one_time_limit():

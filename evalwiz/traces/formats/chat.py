@@ -33,6 +33,8 @@ class _Log:
 
     messages: list[Record] = field(default_factory=list)
     request: Record = field(default_factory=dict)
+    in_request: int = 0
+    """How many of the messages the request holds. If that is all, no reply was logged."""
     response: Record = field(default_factory=dict)
     chunks: list[Record] = field(default_factory=list)
     """The reply that is being streamed."""
@@ -82,7 +84,7 @@ class ChatReader:
             history = [{"role": "user", "content": request["input"]}]
         failed = bool(response.get("error"))
         if history:
-            log = _Log(history, request)
+            log = _Log(history, request, len(history))
             self._logs[self._threads.place(history, failed=failed)] = log
         elif reply or (failed and self._latest and _is_error_body(response)):
             log = self._under_way()
@@ -184,13 +186,18 @@ def _trace(log: _Log) -> Trace:
         conversation.doubt(_CUT_STREAM)
     if error := log.response.get("error"):
         conversation.fail(error)
+    elif len(log.messages) == log.in_request:
+        choice = log.request.get("tool_choice")
+        is_forced = mapping(choice).get("type", choice) not in (None, "auto")
+        conversation.note_unanswered_calls(is_forced=is_forced)
     return conversation.trace(_format(log))
 
 
 def _format(log: _Log) -> str:
     contents = (first(message, ("parts", "content")) for message in log.messages)
     kinds = {string(part.get("type")) for content in contents for part in mappings(content)}
-    if any(kind.startswith(("tool-", "dynamic-tool", "step-start")) for kind in kinds):
+    has_vercels = any(kind.startswith(("tool-", "dynamic-tool", "step-start")) for kind in kinds)
+    if has_vercels or _vercel_steps(log.response):
         return "vercel"
     if "contents" in log.request or "candidates" in log.response:
         return "gemini"

@@ -80,7 +80,9 @@ class _Session:
         role, content = message.get("role"), message.get("content")
         if role == "toolResult":
             call_id, name = string(message.get("toolCallId")), string(message.get("toolName"))
-            self._pairing.result(call_id, result_text(content), bool(message.get("isError")), name)
+            flag = message.get("isError")
+            call = self._pairing.result(call_id, result_text(content), bool(flag), name)
+            call.is_cleared = flag is False
             self._add_nested(mapping(message.get("nestedCalls")))
         elif role == "user":
             text = "\n".join(add_parts(content, self._pairing, is_answer=False))

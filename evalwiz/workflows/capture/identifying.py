@@ -9,14 +9,20 @@ from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.masking.secret_names import MARK
 from evalwiz.base.matching import is_matcher
 from evalwiz.base.spelling import name_words
-from evalwiz.suggest.words import STOP_WORDS
+from evalwiz.suggest.words import STOP_WORDS, stem, words
 
-_FREE_TEXT = frozenset(
-    """query queries q sql statement search term terms keyword keywords pattern regex question
-    message msg text body content contents subject title summary description reason note notes
-    comment memo explanation justification thought prompt instruction instructions task input
-    command cmd script expression string""".split()  # noqa: SIM905
+_REMARKS = frozenset(
+    """message msg body subject title summary description reason note notes comment memo
+    explanation justification thought""".split()  # noqa: SIM905
 )
+"""What a call tells, and that does not decide what comes back."""
+_CODE = frozenset("sql statement pattern regex command cmd script expression".split())  # noqa: SIM905
+_FREE_TEXT = _REMARKS.union(
+    _CODE,
+    """query queries q search term terms keyword keywords question text content contents prompt
+    instruction instructions task input string""".split(),  # noqa: SIM905
+)
+_PROSE = r"[^\W\d_]{2}[\w\s.,:'’\"?!#&-]*"
 _TUNING = frozenset(("limit", "timeout", "ms", "results", "k", "tokens", "verbose", "retries"))
 _NAMING = re.compile(r"name|path|file|dir|city|location|address|customer|account|user|product")
 _MOST_WORDS = 3
@@ -53,6 +59,40 @@ def _identifies(name: str, value: Any) -> bool:
     if _NAMING.search(last_word):
         return True
     return len(value.split()) <= _MOST_WORDS and (value.isascii() or len(value) <= 20)
+
+
+def deciding(arguments: Record, wanted: Record, prompt: str) -> Record:
+    """What else a call must have to get this call's success, which its free text may decide.
+
+    A question in words must keep its numbers and what it took from the prompt. Anything else,
+    such as a sum or a query, must be the same.
+    """
+    kept = {}
+    for name, value in arguments.items() if not is_matcher(wanted) else ():
+        last_word = "".join(name_words(name)[-1:])
+        if value is None or last_word in _REMARKS or last_word in _TUNING:
+            continue
+        if isinstance(value, dict) and not is_matcher(value):
+            if inner := deciding(value, wanted.get(name, {}), prompt):
+                kept[name] = wanted.get(name, {}) | inner
+        elif not _identifies(name, value):
+            is_prose = (
+                isinstance(value, str) and last_word not in _CODE and re.fullmatch(_PROSE, value)
+            )
+            kept[name] = (is_prose and _with_same_terms(value, prompt)) or literal(value)
+    return kept
+
+
+def _with_same_terms(text: str, prompt: str) -> Record | None:
+    asked = {stem(word) for word in words(prompt)}
+    terms = []
+    for term in re.findall(r"\w+", text[:_LONGEST].lower()):
+        if re.search(r"\d", term):
+            terms.append(rf"\b{term}\b")
+        elif term not in STOP_WORDS and stem(term) in asked:
+            terms.append(stem(term))
+    ahead = "".join(f"(?=.*{term})" for term in dict.fromkeys(terms))
+    return {"$regex": f"(?is)^{ahead}"} if terms else None
 
 
 def literal(value: Any) -> Any:

@@ -13,7 +13,7 @@ from evalwiz.model.candidate import Candidate
 from evalwiz.model.error_text import NO_MESSAGE
 from evalwiz.model.output_forms import output_of, without_arguments
 from evalwiz.model.records import Output
-from evalwiz.model.trace import Failure, Trace
+from evalwiz.model.trace import Failure, Trace, Turn
 from evalwiz.suggest.ids import title_slug
 from evalwiz.traces.failures import failures
 from evalwiz.workflows.capture.offers import offers
@@ -55,8 +55,15 @@ class Incident:
         return self.failure.tool, _VOLATILE.sub("#", mask_unnumbered(self.failure.message))
 
     @cached_property
+    def _captured(self) -> Turn:
+        """To capture a call's failure is to say that it was one, however the call is flagged."""
+        turn, failed = self.trace.turns[self.turn], self.failure and self.failure.call
+        calls = [replace(c, is_cleared=False) if c is failed else c for c in turn.calls]
+        return replace(turn, calls=calls)
+
+    @cached_property
     def output(self) -> Output:
-        return output_of([self.trace.turns[self.turn]])
+        return output_of([self._captured])
 
     @cached_property
     def masker(self) -> Masker:
@@ -69,7 +76,7 @@ class Incident:
         return masker
 
     def candidate(self) -> Candidate:
-        trace, turn = self.trace, self.trace.turns[self.turn]
+        trace, turn = self.trace, self._captured
         fields: Record = {
             "source": f"trace {trace.id} ({trace.format}, {self.file})",
             "observed": self._observed(),

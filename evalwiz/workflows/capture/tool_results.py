@@ -5,19 +5,20 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from evalwiz.agents.policy import Live, Policy
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.masking import Masker
 from evalwiz.base.storable import storable
 from evalwiz.base.text import counted
 from evalwiz.model.check import json_or_text
+from evalwiz.model.framework_tools import may_be_plumbing, role_of
 from evalwiz.model.output_forms import tool_call
 from evalwiz.model.records import ToolCall
 from evalwiz.model.replay import Replay, described
 from evalwiz.model.tool import Tool, ToolIndex, bare_name
+from evalwiz.model.tool_result import graded_error
 from evalwiz.model.trace import Call
 from evalwiz.traces.conversation import UNKNOWN_TOOL
-from evalwiz.workflows.capture.identifying import wanted_for
+from evalwiz.workflows.capture.identifying import deciding, literal, wanted_for
 
 MOST_CALLS = 1000
 _MOST_NAMED = 20
@@ -53,8 +54,10 @@ def tool_results(
     by_tool: dict[str, list[_Recorded]] = defaultdict(list)
     for place, call in enumerate(calls[:MOST_CALLS] + failed_later):
         made, outcome = tool_call(call), _outcome(call)
-        if outcome and call.name != UNKNOWN_TOOL and not _reaches_agent(made, index.get(call.name)):
+        if outcome and call.name != UNKNOWN_TOOL and not _is_plumbing(call, index.get(call.name)):
             entry = {"name": masker(made["name"])}
+            if call.error and not graded_error(call):
+                entry["is_error"] = False
             by_tool[bare_name(call.name)].append(_Recorded(place, made, outcome, entry))
     recorded = []
     for of_one_tool in by_tool.values():
@@ -75,12 +78,12 @@ def _outcome(call: Call) -> Outcome | None:
     return None if text is None else ("result", text)
 
 
-def _reaches_agent(call: ToolCall, tool: Tool | None) -> bool:
-    """Whether it is a handoff or a final answer, which the relay lets through unasked."""
-    if not (tool and tool.description) and not call.get("arguments"):
-        # Many traces define no tools. A transfer that takes nothing can only be to an agent.
-        tool = Tool(call["name"], "agent")
-    return isinstance(Policy([], [], []).decide(call, tool), Live)
+def _is_plumbing(call: Call, tool: Tool | None) -> bool:
+    """Whether it is a handoff or a typed answer, which the relay lets through unasked."""
+    if tool and tool.description:
+        return role_of(tool, is_forced=True) != "tool"
+    is_transfer = call.name.startswith("transfer_")  # One that takes nothing is to an agent.
+    return may_be_plumbing(call.name) and not (is_transfer and call.arguments)
 
 
 def _add_arguments(recorded: list[_Recorded], prompt: str, masker: Masker) -> None:
@@ -88,11 +91,16 @@ def _add_arguments(recorded: list[_Recorded], prompt: str, masker: Masker) -> No
     for one in recorded:
         arguments = one.call.get("arguments")
         calls.append((masker(arguments) if isinstance(arguments, dict) else {}, one.outcome))
-    for one, wanted in zip(recorded, wanted_for(calls, prompt), strict=True):
+    for one, (given, _), wanted in zip(recorded, calls, wanted_for(calls, prompt), strict=True):
+        is_success = "error" not in one.call
+        if is_success:
+            wanted = wanted | deciding(given, wanted, prompt)
         if not _fits(one.call, wanted):  # A mask in a key, or inside `$in`, matches nothing.
             wanted = {name: item for name, item in wanted.items() if _fits(one.call, {name: item})}
         if wanted:
             one.entry["arguments"] = wanted
+        if is_success and given and literal(given) != wanted:
+            one.entry["recorded_for"] = literal(given)
 
 
 def _fits(call: ToolCall, wanted: Record) -> bool:

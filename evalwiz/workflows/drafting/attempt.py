@@ -9,10 +9,8 @@ from tempfile import mkdtemp
 from threading import Event
 from typing import Any
 
-from evalwiz.agents.agent import Agent, Task
-from evalwiz.agents.command import CommandAgent
+from evalwiz.agents.agent import Task
 from evalwiz.agents.own_checks import OwnChecks
-from evalwiz.agents.policy import Policy, Stop
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.base.masking import Masker, mask_personal
 from evalwiz.base.problems import EvalwizError
@@ -23,17 +21,24 @@ from evalwiz.model.check import Check, Result, json_or_text
 from evalwiz.model.records import Output, ToolCall
 from evalwiz.model.replay import Replay
 from evalwiz.model.settings import TIMEOUT
-from evalwiz.model.tool import ToolIndex, matches
 from evalwiz.store.project import Project
 from evalwiz.workflows.trial import chosen_agent
-lazy from evalwiz.agents.relayed import RelayedAgent
+
+
+class Unsafe(Exception):
+    """The case needs permission. The message says why."""
 
 
 class Attempt:
     """One answer of the agent. Its folder is kept, for own checks that are chosen afterwards."""
 
-    def __init__(self, project: Project, case: Case, stop: Event, also_live: Sequence[str] = ()):
-        """Runs the agent. If it cannot start, the output has an `error`, as after a crash."""
+    def __init__(
+        self, project: Project, case: Case, stop: Event, is_allowed: bool, also_live: Sequence[str]
+    ):
+        """Runs the agent. If it cannot start, the output has an `error`, as after a crash.
+
+        Raises Unsafe, with no case sent, if the case needs permission and `is_allowed` is false.
+        """
         self._project, self._case = project, case
         self._workdir = Path(mkdtemp(prefix="evalwiz-"))
         weakref.finalize(self, shutil.rmtree, self._workdir, ignore_errors=True)
@@ -42,11 +47,13 @@ class Attempt:
         self.output: Output
         """As the agent gave it: not masked."""
         try:
-            agent = _agent(project, also_live)
+            agent = chosen_agent(project, also_live=also_live)
             self.notes = agent.notes
-            with agent.ready(case.agent_input, stop):
-                task = Task(case.agent_input, self._workdir, case.forbidden_tools)
-                self.output = agent.answer(task, stop)
+            agent.try_out(case.agent_input, stop)
+            if not is_allowed and (why := agent.why_unsafe(case)):
+                raise Unsafe(why)
+            with agent.ready():
+                self.output = agent.answer(Task.of(case, self._workdir), stop)
         except EvalwizError as error:
             self.output = {"error": str(error)}
         masker = Masker()
@@ -76,13 +83,14 @@ class Attempt:
         """The output as a golden case keeps it, in git."""
         output = committed_output(case, masked_output(case, self.graded_for(case), []), [])
         output.pop("served", None)
+        output.pop("relay", None)
         return output
 
     def results_of(self, tool: str) -> list[Record]:
         """What the tool really gave back, masked, as entries for the case's tool results."""
         entries, replay = [], Replay(self._case.tool_results)
         for call in self.output.get("tool_calls", ()):
-            if matches(tool, call["name"]) and not replay.take(call):
+            if tool == call["name"] and not replay.take(call):
                 if "error" in call:
                     entries.append(entry_for(call) | {"error": mask_personal(call["error"])})
                 elif "result" in call:
@@ -90,17 +98,12 @@ class Attempt:
         return entries
 
 
-def call_without_result(project: Project, case: Case, output: Output) -> ToolCall | None:
+def call_without_result(project: Project, output: Output) -> ToolCall | None:
     """The call at which the relay stopped, if a result for it would let the agent go on."""
-    if "stopped" not in output or project.settings.sandboxed:
+    place, calls = output.get("relay", {}).get("wanting"), output.get("tool_calls", [])
+    if place is None or place >= len(calls) or calls[place]["name"] in project.settings.live_tools:
         return None
-    policy = Policy(case.tool_results, list(project.settings.live_tools), case.forbidden_tools)
-    tools = ToolIndex(project.tools)
-    for call in output.get("tool_calls", ()):
-        decision = policy.decide(call, tools.get(call["name"]))
-        if isinstance(decision, Stop) and not call.keys() & {"result", "error"}:
-            return decision.lacks_result
-    return None
+    return calls[place]
 
 
 def entry_for(call: ToolCall) -> Record:
@@ -111,10 +114,3 @@ def entry_for(call: ToolCall) -> Record:
     if arguments and isinstance(arguments, dict):
         return {"name": call["name"], "arguments": mask_personal(arguments)}
     return {"name": call["name"]}
-
-
-def _agent(project: Project, also_live: Sequence[str]) -> Agent:
-    if not also_live:
-        return chosen_agent(project)
-    live_tools = [*project.settings.live_tools, *also_live]
-    return RelayedAgent(CommandAgent.of(project, None, TIMEOUT), live_tools)

@@ -7,6 +7,7 @@ from evalwiz.grading.offers import Offer
 from evalwiz.grading.proposals import Proposal, fails, proposals
 from evalwiz.model import fields
 from evalwiz.model.case import Case
+from evalwiz.model.output_forms import tools_used
 from evalwiz.model.tool import Tool, ToolIndex
 from evalwiz.suggest.advice import ToolAdvice
 from evalwiz.suggest.arguments import proposed_arguments
@@ -54,7 +55,7 @@ def for_wrong_output(
 def _guesses(
     case: Case, output: Output, advice: ToolAdvice, tools: list[Tool]
 ) -> Iterator[Proposal]:
-    called = list(dict.fromkeys(call["name"] for call in output.get("tool_calls", ())))
+    called = list(dict.fromkeys(call["name"] for call in tools_used(output)))
     for name in called[:_MOST_GUESSES]:
         yield from _arguments(case.rubric or "", name, tools)
         yield from _arguments(case.prompt, name, tools)

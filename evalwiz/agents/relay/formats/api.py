@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from evalwiz.agents.policy import Answer
+from evalwiz.agents.policy import Recorded
 from evalwiz.agents.relay.events import (
     Event,
     events_in,
@@ -15,8 +15,9 @@ from evalwiz.agents.relay.events import (
     stream_of,
 )
 from evalwiz.base.jsontext import Record
-from evalwiz.base.loose import mappings, string
+from evalwiz.base.loose import mapping, mappings, string
 from evalwiz.model.error_text import error_in
+from evalwiz.model.framework_tools import role_of
 from evalwiz.model.tool import Tool
 from evalwiz.model.tool_list import tool_of
 from evalwiz.model.tool_result import TEXT_PARTS
@@ -30,6 +31,10 @@ class Asked(NamedTuple):
     call: Call
     kind: str
     """The API's own word for it."""
+    is_function: bool
+    """Whether the agent defines its tool, with a schema for its arguments."""
+    carried: Record
+    """The fields of the call that its result must have too."""
     is_hosted: bool = False
     """Whether the provider has run it already."""
 
@@ -37,7 +42,8 @@ class Asked(NamedTuple):
 class Result(NamedTuple):
     call_id: str
     text: str | None
-    is_flagged: bool
+    flag: bool | None
+    """Whether it is marked as a failure; None if it is not marked either way."""
 
 
 @dataclass
@@ -48,6 +54,14 @@ class Reply:
     usage: Any = None
     error: Any = None
     asked: list[Asked] = field(default_factory=list)
+    is_cut: bool = False
+    """Whether it ran into a limit on tokens."""
+    container: str = ""
+    """Where the provider ran code for it."""
+
+    @property
+    def text(self) -> str:
+        return "".join(map(text_of, self.items))
 
     @property
     def for_agent(self) -> list[Asked]:
@@ -79,6 +93,36 @@ class Api(ABC):
     def tools(self, request: Record) -> list[Tool]:
         tools = [tool_of(definition, in_trace=True) for definition in self.definitions(request)]
         return [tool for tool in tools if tool.name]
+
+    def offers_tools(self, request: Record) -> bool:
+        """Whether it offers any, other than for a typed answer."""
+        for definition in self.definitions(request):
+            tool = tool_of(definition, in_trace=True)
+            if role_of(tool, is_forced=self.forces_call(request)) != "answer":
+                return True
+        return bool(self.hosted_tools(request))
+
+    def forces_call(self, request: Record) -> bool:
+        choice = request.get("tool_choice")
+        return mapping(choice).get("type", choice) not in (None, "auto", "none", "allowed_tools")
+
+    def forces_one_tool(self, request: Record) -> bool:
+        """Whether it forces a call of one tool, and not of any."""
+        choice = request.get("tool_choice")
+        return mapping(choice).get("type", choice) not in ("required", "any")
+
+    def system_prompt(self, request: Record) -> str:
+        said = [{"content": request.get(key)} for key in ("system", "instructions")]
+        said += [i for i in self.history(request) if i.get("role") in ("system", "developer")]
+        return "".join(map(text_of, said))
+
+    def asking_for_usage(self, request: Record) -> Record | None:
+        """The request made to count its tokens; None if it does that as it is."""
+        return None
+
+    def without_usage(self, body: bytes) -> bytes:
+        """The reply to such a request, as the agent's own would have got it."""
+        return body
 
     @abstractmethod
     def hosted_tools(self, request: Record) -> list[str]:
@@ -132,8 +176,16 @@ class Api(ABC):
     def results(self, item: Record) -> list[Result]: ...
 
     @abstractmethod
-    def result_item(self, asked: Asked, answer: Answer) -> Record | None:
+    def result_item(self, asked: Asked, answer: Recorded) -> Record | None:
         """None if this kind of call cannot be answered with text."""
+
+    def with_result(self, item: Record, result: Record) -> Record:
+        """The item, with this `result_item` in place of the one that it has for that call."""
+        return {key: item[key] for key in item.keys() & {"name", "namespace"}} | result
+
+    def without_thinking(self, items: list[Record]) -> list[Record]:
+        """Without what the provider accepts only under the system prompt and tools that it had."""
+        return items
 
     def in_order(self, results: list[Record], call_ids: list[str]) -> list[Record]:
         """One turn's results in the order of its calls, by which some models pair them."""
@@ -156,7 +208,7 @@ def text_of(item: Record) -> str:
     return string(content) or "".join(string(part.get("text")) for part in parts)
 
 
-def unflagged_text(asked: Asked, answer: Answer) -> str:
+def unflagged_text(asked: Asked, answer: Recorded) -> str:
     """For an API with no error flag, where the text itself must say that the call failed."""
     if answer.is_error and not error_in(asked.call, answer.text):
         return f"Error: {answer.text}"

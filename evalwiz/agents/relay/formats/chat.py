@@ -1,16 +1,22 @@
 """OpenAI Chat Completions."""
 
+import re
 from collections.abc import Collection
 
-from evalwiz.agents.policy import Answer
-from evalwiz.agents.relay.events import Event
+from evalwiz.agents.policy import Recorded
+from evalwiz.agents.relay.events import Event, events_in, is_stream, stream_of
 from evalwiz.agents.relay.formats.api import Api, Asked, Reply, Result, unflagged_text
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mapping, mappings, string
-from evalwiz.model.tool_result import is_flagged, result_text
+from evalwiz.model.tool_result import flag_of, result_text
 from evalwiz.traces.conversation import new_call
 from evalwiz.traces.streams.chat import deltas, numbered_pieces, streamed_message
 from evalwiz.traces.streams.events import Unreadable
+
+_SENT_BACK = re.compile(
+    r"role|content|refusal|tool_calls|function_call|extra_content|\w*(reasoning|thinking|thought)\w*"
+)
+"""The API's own fields, and those in which a server keeps the model's reasoning."""
 
 
 class Chat(Api):
@@ -23,8 +29,23 @@ class Chat(Api):
             kinds.append("web_search")
         return [kind for kind in kinds if kind not in ("function", "custom", "")]
 
+    def asking_for_usage(self, request: Record) -> Record | None:
+        """Some clients ask only at OpenAI's own address, which the relay's is not."""
+        options = mapping(request.get("stream_options"))
+        if not request.get("stream") or options.get("include_usage"):
+            return None
+        return request | {"stream_options": options | {"include_usage": True}}
+
+    def without_usage(self, body: bytes) -> bytes:
+        if not is_stream(body):
+            return body
+        return stream_of(
+            [e for e in events_in(body) if e.data.get("choices") or not e.data.get("usage")]
+        )
+
     def assemble(self, events: list[Record]) -> Record:
         document: Record = {}
+        ending = None
         for event in events:
             if not event.keys() & {"choices", "usage", "error"}:
                 raise Unreadable("an event is not a chat completion's")
@@ -34,7 +55,10 @@ class Chat(Api):
                     raise Unreadable("an event has tool calls outside its delta")
                 if choice.get("index"):
                     _refuse_calls(mapping(choice.get("delta")))
-        return document | {"choices": [{"message": streamed_message(events)}]}
+                else:
+                    ending = choice.get("finish_reason") or ending
+        choice = {"message": streamed_message(events), "finish_reason": ending}
+        return document | {"choices": [choice]}
 
     def reply(self, document: Record) -> Reply:
         messages = [mapping(choice.get("message")) for choice in mappings(document.get("choices"))]
@@ -44,6 +68,9 @@ class Chat(Api):
             _refuse_calls(message)
         reply = Reply(identifier(document.get("id")), [], document.get("usage"))
         reply.error = document.get("error")
+        reply.is_cut = any(
+            c.get("finish_reason") == "length" for c in mappings(document.get("choices"))[:1]
+        )
         for message in messages[:1]:
             given = {key: value for key, value in message.items() if value not in (None, [])}
             reply.items.append({"role": "assistant", "content": None} | given)
@@ -78,13 +105,17 @@ class Chat(Api):
         if item.get("role") not in ("tool", "function"):
             return []
         text = result_text(item.get("content"))
-        return [Result(identifier(item.get("tool_call_id")), text, is_flagged(item))]
+        return [Result(identifier(item.get("tool_call_id")), text, flag_of(item))]
 
-    def result_item(self, asked: Asked, answer: Answer) -> Record:
+    def result_item(self, asked: Asked, answer: Recorded) -> Record:
         content = unflagged_text(asked, answer)
         if asked.kind == "function_call":
             return {"role": "function", "name": asked.call.name, "content": content}
         return {"role": "tool", "tool_call_id": asked.call.id, "content": content}
+
+    def said_again(self, request: Record, reply: Reply) -> list[Record]:
+        """Servers put fields of their own in a reply, and refuse them in a request."""
+        return [{k: v for k, v in item.items() if _SENT_BACK.fullmatch(k)} for item in reply.items]
 
 
 def _calls_in(message: Record) -> list[Asked]:
@@ -97,10 +128,11 @@ def _calls_in(message: Record) -> list[Asked]:
         name, arguments = string(named.get("name")), first(named, ("arguments", "input"))
         if arguments == "":
             arguments = {}
-        asked.append(Asked(new_call(identifier(call.get("id")), name, arguments), "tool_call"))
+        made = new_call(identifier(call.get("id")), name, arguments)
+        asked.append(Asked(made, "tool_call", "function" in call, {}))
     if older := mapping(message.get("function_call")):
         call = new_call("", string(older.get("name")), older.get("arguments"))
-        asked.append(Asked(call, "function_call"))
+        asked.append(Asked(call, "function_call", True, {}))
     return asked
 
 

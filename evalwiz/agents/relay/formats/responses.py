@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection
 
-from evalwiz.agents.policy import Answer
+from evalwiz.agents.policy import Recorded
 from evalwiz.agents.relay.events import Event
 from evalwiz.agents.relay.formats.api import Api, Asked, Reply, Result, unflagged_text
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, identifier, mapping, mappings, string
-from evalwiz.model.tool_result import is_flagged, result_text
+from evalwiz.model.tool_result import flag_of, result_text
 from evalwiz.traces.conversation import new_call
 from evalwiz.traces.streams.events import Unreadable, index_in
 
@@ -84,6 +84,7 @@ class Responses(Api):
             raise Unreadable("it has no list of output items")
         items = mappings(output)
         reply = Reply(identifier(document.get("id")), items, document.get("usage"), error)
+        reply.is_cut = document.get("status") == "incomplete"
         settled = {result.call_id for item in items for result in self.results(item)}
         for item in filter(_is_call, items):
             kind = item["type"]
@@ -92,7 +93,9 @@ class Responses(Api):
             call = new_call(_call_id(item), name, {} if arguments == "" else arguments)
             has_run = "call_id" not in item or call.id in settled
             has_run = has_run or item.get("execution") == "server"
-            reply.asked.append(Asked(call, kind, has_run and kind not in _CALLS_FOR_AGENT))
+            caller = {"caller": item["caller"]} if item.get("caller") else {}
+            is_hosted = has_run and kind not in _CALLS_FOR_AGENT
+            reply.asked.append(Asked(call, kind, kind == "function_call", caller, is_hosted))
         return reply
 
     def drop(self, document: Record, call_ids: Collection[str]) -> None:
@@ -131,10 +134,10 @@ class Responses(Api):
     def results(self, item: Record) -> list[Result]:
         if not string(item.get("type")).endswith("_output"):
             return []
-        return [Result(_call_id(item), result_text(item.get("output")), is_flagged(item))]
+        return [Result(_call_id(item), result_text(item.get("output")), flag_of(item))]
 
-    def result_item(self, asked: Asked, answer: Answer) -> Record | None:
-        item = {"type": f"{asked.kind}_output", "call_id": asked.call.id}
+    def result_item(self, asked: Asked, answer: Recorded) -> Record | None:
+        item = {"type": f"{asked.kind}_output", "call_id": asked.call.id, **asked.carried}
         if asked.kind in ("function_call", "custom_tool_call"):
             return item | {"output": unflagged_text(asked, answer)}
         if asked.kind == "apply_patch_call":
@@ -142,7 +145,7 @@ class Responses(Api):
             return item | {"status": status, "output": answer.text}
         if asked.kind == "shell_call":
             stdout, stderr = ("", answer.text) if answer.is_error else (answer.text, "")
-            outcome = {"type": "exit", "exit_code": int(answer.is_error)}
+            outcome = {"type": "exit", "exit_code": 1 if answer.is_error else 0}
             return item | {"output": [{"stdout": stdout, "stderr": stderr, "outcome": outcome}]}
         return None
 

@@ -1,4 +1,4 @@
-"""What an error from the judge's server means: for one case, one parameter or every call."""
+"""What an error from a model's server means: for one case, one parameter or every call."""
 
 import re
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ _NO_CREDIT = (
     r"insufficient.?(quota|credit|balance|funds)|credit balance|out of credits|payment required"
     r"|billing.?(hard.?limit|not.?active|error)|spend(ing)? limit"
 )
-_MENTIONS_QUOTA = r"quota|billing"
+# To be told to check a quota is not to be told that it is spent.
+_SPENT_QUOTA = (
+    r"billing|quota.{0,20}(exceeded|exhausted|reached)|(exceeded|reached|out of).{0,20}quota"
+)
 _PASSES_SOON = r"rate.?limit|per.?min|(retry|try again) (in|after)"
 _NAMES = {
     "temperature": r"temperature",
@@ -44,6 +47,11 @@ class Fault:
     @property
     def meets_every_call(self) -> bool:
         return self.kind in ("access", "quota")
+
+    @property
+    def is_of_request(self) -> bool:
+        """Whether what was sent is the cause."""
+        return self.kind in ("filtered", "too long", "rejected")
 
 
 def fault_in(status: int, content: bytes) -> Fault:
@@ -69,7 +77,7 @@ def _kind(status: int, said: str, names_parameter: bool) -> Kind:
         return "filtered"
     if status == 413 or (status != 429 and says(_TOO_LONG)):
         return "too long"
-    if status < 500 and says(_MENTIONS_QUOTA) and not says(_PASSES_SOON):
+    if status < 500 and says(_SPENT_QUOTA) and not says(_PASSES_SOON):
         return "quota"
     if status == 403 or (says(_BAD_ACCESS) and not names_parameter):
         return "access"

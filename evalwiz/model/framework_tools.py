@@ -1,0 +1,53 @@
+"""Tools that are a framework's own plumbing: a handoff to another agent, or a typed answer.
+
+These run unasked, so each is known by all that its framework writes into a request, and never by
+its name alone: `transfer_to_savings` may move money.
+"""
+
+import re
+from typing import Literal
+
+from evalwiz.model.tool import Tool
+
+type Role = Literal["tool", "handoff", "answer"]
+
+_HANDOFFS = (
+    r"Handoff to the (.+?) agent to handle the request\.(?: .*)?",  # OpenAI's Agents SDK
+    r"Ask agent '(.+)' for help",  # LangGraph's supervisor and swarm
+)
+_ANSWERS = {
+    # pydantic-ai
+    r"final_result(_\w+)?": r"(.+: )?The final response which ends this conversation",
+    # The Vercel AI SDK
+    "json": r"Respond with a JSON object\.",
+    # smolagents
+    "final_answer": r"Provides a final answer to the given problem\.",
+    # Claude Code
+    "StructuredOutput": r"Use this tool to return your final response in the requested .*",
+}
+_DOCUMENTED_ANSWER = r"final_result(_[A-Z]\w*)?"
+"""pydantic-ai describes a class by its docstring, if it has one, and then forces a call."""
+
+
+def role_of(tool: Tool, *, is_forced: bool = False) -> Role:
+    """`is_forced` says that the request leaves the model no way to answer but with a call."""
+    description = " ".join(tool.description.split())
+    for name, described in _ANSWERS.items():
+        if re.fullmatch(name, tool.name) and re.fullmatch(described, description):
+            return "answer"
+    if is_forced and re.fullmatch(_DOCUMENTED_ANSWER, tool.name):
+        return "answer"
+    for described in _HANDOFFS:
+        agent = re.fullmatch(described, description)
+        if agent and _letters(tool.name) == _letters(f"transfer_to_{agent[1]}"):
+            return "handoff"
+    return "tool"
+
+
+def may_be_plumbing(name: str) -> bool:
+    """A guess, for a trace that defines no tools."""
+    return any(re.fullmatch(pattern, name) for pattern in (*_ANSWERS, r"transfer_(back_)?to_\w+"))
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z0-9]", "", name.lower())

@@ -1,0 +1,1 @@
+"""What evalwiz knows of the models' APIs."""
