@@ -1,7 +1,7 @@
 PYTHON ?= python3.15
 BIN := .venv/bin
 
-.PHONY: run test check schemas bench
+.PHONY: run test check schemas bench frameworks
 
 run: .venv/installed  ## Open the interview on a copy of the example, which the tests depend on
 	@test -d .demo/evals || $(BIN)/evalwiz init --example --dir .demo/evals > /dev/null
@@ -25,6 +25,9 @@ bench: .venv/installed-dev .venv-peer/installed .venv-mitmproxy/installed  ## Ti
 	$(BIN)/python -m compileall -q evalwiz
 	$(BIN)/python tests/benchmarks/speed.py .venv-peer/bin/python $(SECTIONS)
 
+frameworks: .venv/installed-dev .venv-frameworks/installed  ## Follow the README's loop on five frameworks
+	$(BIN)/python -m tests.frameworks.loop .venv-frameworks/bin/python .venv-frameworks
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
@@ -40,6 +43,12 @@ bench: .venv/installed-dev .venv-peer/installed .venv-mitmproxy/installed  ## Ti
 .venv-peer/installed:
 	$(PYTHON) -m venv .venv-peer
 	.venv-peer/bin/pip install -q pydantic-evals
+	touch $@
+
+.venv-frameworks/installed:
+	$(PYTHON) -m venv .venv-frameworks
+	.venv-frameworks/bin/pip install -q 'pydantic-ai-slim[openai]' openai-agents 'langchain[openai]' anthropic
+	npm install --silent --prefix .venv-frameworks ai @ai-sdk/openai zod
 	touch $@
 
 .venv-mitmproxy/installed:

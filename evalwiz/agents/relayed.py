@@ -65,7 +65,7 @@ class RelayedAgent:
             raise EvalwizError(f"No case was run, as {session.stop.reason}.")
         if not session.model_calls:
             said = excerpt(output.get("error") or output.get("text", ""), 300).rstrip(".")
-            what = f"It failed: {said}" if "error" in output else f'It said: "{said}"'
+            what = f"{said[:1].upper()}{said[1:]}" if "error" in output else f'It said: "{said}"'
             cause = "None of the agent's model calls came through the relay"
             raise EvalwizError(f"No case was run. {cause}. {what}. {self.why_no_call}")
         self._has_tools = session.has_tools

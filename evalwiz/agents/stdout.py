@@ -59,6 +59,8 @@ class Heard(NamedTuple):
     """The model's."""
     traces: Sequence[str] = ()
     """The ids and the real results of the calls."""
+    unfinished: Sequence[str] = ()
+    """The ids of the calls whose results never went back to the model."""
 
     def answer_in(self, stdout: str) -> Output | None:
         """The model's last text, if it is printed as text, and not only inside an object."""
@@ -66,9 +68,16 @@ class Heard(NamedTuple):
         is_printed = said and re.search(rf"(?m)^[^\n\"'`{{]*{re.escape(said)}\s*$", stdout)
         return {"text": said} if is_printed else None
 
-    def has_logs(self, stdout: str) -> bool:
-        rest = stdout.replace(self.last_text.strip(), "")
-        return any(len(trace) >= _SHORTEST_TRACE and trace in rest for trace in self.traces)
+    def without_logs(self, stdout: str) -> Output | None:
+        """None unless plain text is known to hold logging."""
+        if _has_any(stdout, self.unfinished):
+            return {"error": "it logged a tool call, and ended before its model had answered"}
+        has_logs = _has_any(stdout.replace(self.last_text.strip(), ""), self.traces)
+        return self.answer_in(stdout) if has_logs else None
+
+
+def _has_any(text: str, traces: Sequence[str]) -> bool:
+    return any(len(trace) >= _SHORTEST_TRACE and trace in text for trace in traces)
 
 
 def read_stdout(stdout: str, heard: Heard | None = None) -> Output:
@@ -81,8 +90,7 @@ def read_stdout(stdout: str, heard: Heard | None = None) -> Output:
     if output is None:
         output = _as_trace(stdout)
     if output is None:
-        answer = heard.answer_in(stdout) if heard and heard.has_logs(stdout) else None
-        output = answer or {"text": stdout.strip("\r\n")}
+        output = (heard and heard.without_logs(stdout)) or {"text": stdout.strip("\r\n")}
     elif heard and "text" not in output and output.get("error") in (None, _UNREAD_TRACE):
         output = heard.answer_in(stdout) or output
     if fault := unstorable(output):

@@ -49,11 +49,11 @@ def sections(report: GateReport) -> list[Section]:
     crashed, slid, noise, failing = {}, {}, {}, {}
     for one in report.graded:
         case_id = one.case.id
-        if case_id in worse:
+        if case_id in untested:
+            untested[case_id] = one.reasons
+        elif case_id in worse:
             seen = [evidence.tally(one, report.baseline), *evidence.beside_accepted(one)]
             worse[case_id] += filter(None, seen)
-        elif case_id in untested:
-            untested[case_id] = one.reasons
         elif case_id in new_crashes:
             crashed[case_id] = one.reasons
         elif case_id in found.slid:
@@ -147,6 +147,8 @@ def tool_calls(report: GateReport) -> Iterator[str]:
     replaced = f" ({calls['replaced']:,} then given a recorded result)" if calls["replaced"] else ""
     held = f", {calls['held']:,} held back" if calls["held"] else ""
     yield f"Tool calls: {calls['ran']:,} ran{replaced}, {calls['replayed']:,} replayed{held}."
+    if report.has_baseline and any(_has_unguarded_tool(one, report) for one in report.graded):
+        yield "To fail when those tools stop working, keep this run with `evalwiz accept`."
     worse = {regression.id for regression in report.comparison.regressions}
     hidden = [one for one in report.graded if "hidden" in one.relayed and one.case.id not in worse]
     for one in hidden[:_MOST_HIDDEN]:
@@ -155,6 +157,11 @@ def tool_calls(report: GateReport) -> Iterator[str]:
         yield f"In {one.case.id}, {tool} really failed{said}. The model got the recorded result."
     if others := [one.case.id for one in hidden[_MOST_HIDDEN:]]:
         yield f"A real failure was also replaced in {listed(others)}."
+
+
+def _has_unguarded_tool(one: Graded, report: GateReport) -> bool:
+    worked = set(one.relayed.get("worked", ()))
+    return any(worked.difference(entry.working) for entry in report.baseline.get(one.case.id, ()))
 
 
 def judge_usage(usage: Usage) -> str:

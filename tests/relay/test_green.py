@@ -597,3 +597,6 @@ def test_logged_results_are_no_crash_and_no_answer(shop, log):
     shop.agent(log=log)
     shop.case(tools_called=["lookup"], output_contains=["real"], output_not_contains=["its way"])
     assert shop.run()["reasons"] == []
+    shop.agent(log=log, steps=1)
+    shop.case(output_contains=["on its way"])
+    assert shop.run()["status"] == "error"

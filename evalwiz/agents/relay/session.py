@@ -77,8 +77,9 @@ class Session:
 
     @property
     def heard(self) -> Heard:
-        ids = [call.id for call in self._ledger.calls]
-        return Heard(self._ledger.last_text, [*ids, *self._ledger.real_results])
+        calls = self._ledger.calls
+        traces = [call.id for call in calls] + self._ledger.real_results
+        return Heard(self._ledger.last_text, traces, [call.id for call in calls if call.unfinished])
 
     @property
     def trouble(self) -> Trouble | None:
