@@ -18,7 +18,7 @@ from tests.support import case
 class Scripted:
     """Each case follows its script of P(ass), F(ail) and C(rash), and repeats its end."""
 
-    is_sandboxed, notes = True, ()
+    notes = ()
 
     def __init__(self):
         self.follow()
@@ -26,7 +26,13 @@ class Scripted:
     def follow(self, default="P", **scripts):
         self.default, self.scripts, self.tried = default, scripts, Counter()
 
-    def ready(self, sample, stop):
+    def try_out(self, sample, stop):
+        pass
+
+    def why_unsafe(self, case):
+        return ""
+
+    def ready(self):
         return nullcontext()
 
     def answer(self, task, stop):

@@ -107,6 +107,7 @@ def test_the_verdict_claims_only_what_was_tested(shop):
     said = shop.says("run")
     assert "Tool calls: 1 ran (1 then given a recorded result), 0 replayed." in said
     assert MODEL_ALONE not in said
+    assert "keep this run with `evalwiz accept`" in said
     shop.asks_for()
     assert MODEL_ALONE not in shop.says("run")
 
