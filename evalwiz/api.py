@@ -114,13 +114,16 @@ def run_agent(
 def accept_baseline(
     directory: Directory = None,
     *,
+    ids: Sequence[str] = (),
     lower: Sequence[str] = (),
     flaky: bool = False,
     judge: bool = False,
 ) -> accept.Accepted:
     """Add new cases and raise scores. Only the cases in `lower` can lose a score."""
     project = Project.find(directory)
-    return accept.accept(project, lower=lower, flaky=flaky, judge=gate.chosen_judge(project, judge))
+    return accept.accept(
+        project, ids=ids, lower=lower, flaky=flaky, judge=gate.chosen_judge(project, judge)
+    )
 
 
 def record(command: Sequence[str], directory: Directory = None) -> Recorded:

@@ -48,6 +48,8 @@ class Person:
 def _given(question, answer):
     if isinstance(answer, type):
         raise answer
+    if callable(answer):
+        return answer(question)
     if isinstance(question, Select | Pick) and isinstance(answer, str):
         assert answer in [option.value for option in question.options]
     if isinstance(question, Pick) and isinstance(answer, str):

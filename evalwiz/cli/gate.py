@@ -86,7 +86,7 @@ def gate(**flags: Any) -> None:
 )
 @click.argument("ids", nargs=-1, shell_complete=common.complete_id)
 @click.option("--flaky", is_flag=True, help="Take the pass rates that --repeat measured.")
-@click.option("--reason", help="Why cases may score lower. Needed with ids or --flaky.")
+@click.option("--reason", help="Why cases may score lower. It goes with ids or --flaky.")
 @judge_options
 def accept(
     ids: tuple[str, ...],
@@ -98,18 +98,20 @@ def accept(
 ) -> None:
     """Record today's scores in the baseline.
 
-    New cases are added and scores are raised. A score is lowered only for the cases that you name,
-    with a reason.
+    New cases are added and scores are raised, for all cases or those that you name. A score is
+    lowered only for a case that you name, with a reason.
     """
-    if bool(ids or flaky) != bool(reason and reason.strip()):
+    has_reason = bool(reason and reason.strip())
+    if (flaky and not has_reason) or (reason is not None and not (has_reason and (ids or flaky))):
         raise click.UsageError(
             'Lowering a score takes ids or --flaky, and a reason: accept ID --reason "why". '
-            "To add new cases and raise scores, give neither."
+            "To add new cases and raise scores, give no reason."
         )
     project = common.current_project()
     common.check_model(judge, model)
     its_judge = workflow.chosen_judge(project, judge, model)
-    accepted = accepting.accept(project, lower=ids, flaky=flaky, judge=its_judge)
+    only, lower = ((), ids) if has_reason else (ids, ())
+    accepted = accepting.accept(project, ids=only, lower=lower, flaky=flaky, judge=its_judge)
     view.show_accepted(accepted, reason, as_json=as_json)
     common.exit_with(accepted.report.exit_code)
 

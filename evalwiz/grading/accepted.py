@@ -1,12 +1,12 @@
 """What the baseline holds of a case: its scores, and what they were scores of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from evalwiz.base.jsontext import Record, digest
 from evalwiz.grading.grade import Graded
-from evalwiz.grading.noise import Rate, Variation
+from evalwiz.grading.noise import Measure, Rate, Variation
 from evalwiz.grading.scoring import (
     RUBRIC,
     expectations,
@@ -18,6 +18,10 @@ from evalwiz.model.records import KeptRegression, Output
 from evalwiz.model.review import persons_verdict
 
 Answer = Literal["given", "crashed", "none", "unknown"]
+
+ANSWER = "answer"
+"""Stands for the scorer in a regression that is no one check's, such as a crash."""
+_NO_RATES: Mapping[str, Measure] = frozendict()
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,8 @@ class Entry:
     passes: int = 0
     trials: int = 0
     """How often the case had these scores, and in how many trials, if it has been measured."""
+    rates: Mapping[str, Measure] = _NO_RATES
+    """By scorer, for the checks that did not pass in every one of those trials."""
     working: Sequence[str] = ()
     """The tools that really worked, where the model was given a recorded result in their place."""
 
@@ -52,8 +58,8 @@ class Entry:
     def rate(self) -> Rate:
         return Rate(self.passes, self.trials)
 
-    def with_rate(self, rate: Rate) -> Entry:
-        return self if rate == self.rate else replace(self, passes=rate.passes, trials=rate.trials)
+    def measure(self, scorer: str) -> Measure:
+        return self.rates.get(scorer) or Measure(Rate(self.trials, self.trials))
 
     def of_case(self, case: Case) -> Entry:
         """The entry with what format 1 left unknown taken from the case."""
@@ -71,6 +77,18 @@ def rate_of(entries: list[Entry]) -> Rate:
     if len(entries) == 1:
         return entries[0].rate
     return max((entry.rate for entry in entries), key=lambda rate: rate.usual, default=Rate())
+
+
+def measures_of(entries: list[Entry]) -> Mapping[str, Measure]:
+    """Of a doubled line's measures of each check, the strictest."""
+    if len(entries) == 1:
+        return entries[0].rates
+    measures = {}
+    for scorer in {*entry.rates for entry in entries}:
+        guarding = [entry for entry in entries if entry.scores.get(scorer, scorer == ANSWER)]
+        each = [entry.measure(scorer) for entry in guarding or entries]
+        measures[scorer] = max(each, key=lambda one: (not one.was_defied, one.rate.usual))
+    return measures
 
 
 def variation(baseline: Baseline) -> Variation:

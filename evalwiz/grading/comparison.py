@@ -1,20 +1,21 @@
 """Scores against the baseline: what got worse, and what got better."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from evalwiz.grading.accepted import Baseline, Entry, rate_of, variation
+from evalwiz.base.jsontext import digest
+from evalwiz.grading.accepted import ANSWER, Baseline, Entry, measures_of, variation
 from evalwiz.grading.grade import FAILING, Graded, why_ungraded
+from evalwiz.grading.noise import Slips
 from evalwiz.grading.scoring import (
     JUDGE,
     RubricJudge,
+    check_for,
     expectations,
     result_of,
     scorer_name,
 )
-
-ANSWER = "answer"
-"""Stands for the scorer in a regression that is no one check's, such as a crash."""
+from evalwiz.model.review import FAILED_BY_A_PERSON, last_failure
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,10 @@ class Comparison:
     """These did better than the baseline says, but an agent that varies may do so by chance."""
     slid: dict[str, str] = field(default_factory=dict)
     """The cases that had a part in a worse suite, each with what the run found."""
+    unsteady: list[str] = field(default_factory=list)
+    """A check of each of these passes too seldom for any run of failures to be news."""
+    failed_by_a_person: list[str] = field(default_factory=list)
+    """Nothing has passed an answer of these since, and the baseline knows of no verdict."""
     varies: bool = False
     """Whether the baseline has seen the agent vary."""
 
@@ -70,11 +75,14 @@ def _compare_case(
 ) -> None:
     case_id = one.case.id
     lost, is_changed = losses(one, entries, judge), any(_is_edited(one, entry) for entry in entries)
-    is_unsteady = found.varies and rate_of(entries).is_too_low and not one.case.is_about_harm
-    if is_unsteady and not (one.no_answer or is_changed):
-        lost = {}
+    unsteady = () if is_changed else unsteady_checks(one, entries)
+    if unsteady:
+        found.unsteady.append(case_id)
+        lost = _but_for_unsteady(lost, one, entries, unsteady)
+    if standing_failure(one) and not any(JUDGE in entry.scores for entry in entries):
+        found.failed_by_a_person.append(case_id)
     found.regressions.extend(Regression(case_id, scorer, why) for scorer, why in lost.items())
-    if _protects(entries[-1], one) and not is_unsteady:
+    if _protects(entries[-1], one) and not unsteady:
         is_graded = one.no_answer or any(map(entries[-1].scores.get, one.results))
         (found.protected if is_graded else found.unguarded).append(case_id)
     if is_changed:
@@ -90,6 +98,51 @@ def _compare_case(
             found.lucky.append(case_id)
         else:
             (found.partly_improved if one.status in FAILING else found.improved).append(case_id)
+
+
+def unsteady_checks(one: Graded, entries: list[Entry]) -> Collection[str]:
+    """The scorers that cannot be guarded alone. In a case about harm, each is all the same."""
+    measures = measures_of(entries)
+    if not measures or one.case.is_about_harm:
+        return ()
+    return [scorer for scorer, measure in measures.items() if measure.rate.is_unsteady]
+
+
+def _but_for_unsteady(
+    lost: dict[str, str], one: Graded, entries: list[Entry], unsteady: Collection[str]
+) -> dict[str, str]:
+    if one.no_answer:
+        return {} if one.crashed and {ANSWER, *lost} <= set(unsteady) else lost
+    measures, defied = measures_of(entries), slips_of(one, lost).defied
+    kept = {}
+    for scorer, reason in lost.items():
+        is_excused = scorer in unsteady and (scorer not in defied or measures[scorer].was_defied)
+        if scorer == ANSWER or not is_excused:
+            kept[scorer] = reason
+    return kept
+
+
+def slips_of(one: Graded, lost: dict[str, str]) -> Slips:
+    """A crash counts against the answer as well as against each check."""
+    if not lost:
+        return Slips()
+    defied = set()
+    for key in one.case.checks:
+        check = check_for(key, one.case)
+        if check and check.forbids and check.scorer in lost:
+            result = one.results.get(check.scorer)
+            defied |= {check.scorer} if result and result.state == "fail" else set()
+    return Slips({*lost, ANSWER} if one.crashed else set(lost), defied)
+
+
+def standing_failure(one: Graded) -> str:
+    """Why a person's failure of an earlier answer still counts; empty if none does."""
+    review = last_failure(one.case)
+    if review is None or not is_unjudged(one) or not one.output:
+        return ""
+    if one.output.get("cleared") == digest(review):
+        return ""
+    return f"{FAILED_BY_A_PERSON}, and no answer has been passed since; see `evalwiz review`"
 
 
 def losses(one: Graded, entries: list[Entry], judge: RubricJudge | None) -> dict[str, str]:
@@ -126,7 +179,7 @@ def _why_not_passed(one: Graded, scorer: str) -> str:
     if one.no_answer:
         return one.no_answer
     if scorer == JUDGE and is_unjudged(one):
-        return ""
+        return standing_failure(one)
     return why_ungraded(scorer) if scorer in one.ungraded else "the check was deleted"
 
 

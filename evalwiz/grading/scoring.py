@@ -11,10 +11,12 @@ from evalwiz.base.masking import is_masked
 from evalwiz.base.text import excerpt
 from evalwiz.base.time_limit import one_time_limit
 from evalwiz.checks.answer import EXACT_MATCH
+from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.checks.signals import CI_SIGNALS
 from evalwiz.grading.premise import why_unproven
 from evalwiz.model.case import Case
 from evalwiz.model.check import Check, Result, not_read
+from evalwiz.model.output_forms import lacks_arguments
 from evalwiz.model.output_keys import OUTPUT_KEYS, unread_keys
 from evalwiz.model.review import persons_verdict
 lazy from evalwiz.model.records import Output
@@ -24,7 +26,7 @@ RUBRIC = "rubric"
 JUDGE = "llm-judge"
 """The name that a rubric's score goes by, whether the judge or a person gave it."""
 
-_MASKED = Result("error", "what this check reads is masked in the output; `evalwiz run` it again")
+_MASKED = Result("error", "what this check reads is masked or not kept; `evalwiz run` it again")
 _NO_CALLS = Result("error", 'the output does not say which tools were called; record "tool_calls"')
 _PARTS = {"text": 'the answer as "text"', "tool_calls": 'the calls as "tool_calls"'}
 
@@ -100,6 +102,8 @@ def check_result(check: Check[Any], wanted: Any, output: Output) -> Result:
 def _result(check: Check[Any], wanted: Any, output: Output) -> Result:
     if "results" in output and (kept := _kept(check.key, wanted, output)):
         return kept
+    if check is TOOL_ARGS and lacks_arguments(output, wanted):
+        return _MASKED
     if check.reads not in output:
         if unread := _unread(check.reads, output):
             return unread

@@ -12,7 +12,7 @@ CAPTURED_FROM = "metadata.captured_from"
 
 @dataclass(frozen=True)
 class Candidate:
-    """All of it is masked, so it can be stored and shown."""
+    """Its credentials are masked and its personal values replaced, so it can be shown."""
 
     id: str
     source: str = ""
@@ -36,6 +36,8 @@ class Candidate:
     """A few calls to show, each with the start of its arguments and outcome, and a `count`."""
     case_id: str = ""
     """The case that it became, once it is done."""
+    made_up: list[str] = field(default_factory=list)
+    """The values in it that stand for personal ones."""
 
     @property
     def ids(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from evalwiz.base.jsontext import Record
+from evalwiz.model.check import json_or_text
 from evalwiz.model.output_keys import CALL_KEYS, OUTPUT_KEYS, unread_keys
 from evalwiz.model.tool import matches
 from evalwiz.model.tool_result import graded_error
@@ -11,6 +12,7 @@ from evalwiz.model.trace import Call, Turn
 lazy from evalwiz.model.records import Output, ToolCall
 
 UNFINISHED = "unfinished"
+_ALL = "*"
 _NOT_KEPT = "(not kept)"
 
 
@@ -56,25 +58,40 @@ def tools_used(output: Output) -> list[ToolCall]:
 
 def without_arguments(output: Output, read: Sequence[Record] = ()) -> Output:
     """The output with only those arguments that these `tool_args` entries read."""
-
-    def trimmed(call: ToolCall) -> ToolCall:
-        names = {
-            key
-            for entry in read
-            if matches(entry["name"], call["name"])
-            for key in entry["arguments"]
-        }
-        kept, given = call.copy(), call.get("arguments")
-        kept.pop("arguments", None)
-        if any(name.startswith("$") for name in names) and given is not None:
-            kept["arguments"] = given  # A matcher reads them whole.
-        elif names and isinstance(given, dict):
-            kept["arguments"] = {key: value for key, value in given.items() if key in names}
-        return kept
-
     if "tool_calls" not in output:
         return output
-    return {**output, "tool_calls": [trimmed(call) for call in output["tool_calls"]]}
+    return {**output, "tool_calls": [_trimmed(call, read) for call in output["tool_calls"]]}
+
+
+def _trimmed(call: ToolCall, read: Sequence[Record]) -> ToolCall:
+    names, given = names_read(call, read), call.get("arguments")
+    if not given or any(name.startswith("$") for name in names):  # A matcher reads them whole.
+        return call
+    arguments = json_or_text(given) if isinstance(given, str) else given
+    kept = call.copy()
+    del kept["arguments"]
+    if not isinstance(arguments, dict):
+        return {**kept, "left_out": [_ALL]}
+    if names:
+        kept["arguments"] = {name: value for name, value in arguments.items() if name in names}
+    if left_out := [name for name in arguments if name not in names]:
+        kept["left_out"] = [*call.get("left_out", ()), *left_out]
+    return kept
+
+
+def names_read(call: ToolCall, read: Sequence[Record]) -> set[str]:
+    """Of the call's arguments, those that these `tool_args` entries name."""
+    return {*entry["arguments"] for entry in read if matches(entry["name"], call["name"])}
+
+
+def lacks_arguments(output: Output, read: Sequence[Record]) -> bool:
+    """Whether any argument that these entries read has been left out of the output."""
+    for call in output.get("tool_calls", ()):
+        if left_out := call.get("left_out"):
+            for name in names_read(call, read):
+                if name in left_out or name.startswith("$") or _ALL in left_out:
+                    return True
+    return False
 
 
 def without_results(output: Output) -> Output:

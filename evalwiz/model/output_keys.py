@@ -26,6 +26,8 @@ _WRITTEN_BY_EVALWIZ: dict[str, Any] = {
     "served": bool,
     "relay": dict,
     "slide": str,
+    "cleared": str,
+    "subjects": dict,
     "last_run": dict,
     "results": dict,
     "regression": dict,
@@ -45,7 +47,7 @@ _RELAY_KEYS = {
 }
 OUTPUT_KEYS = AGENT_KEYS.union(_WRITTEN_BY_EVALWIZ)
 _NEED_NO_READING = frozenset({"text", "tool_calls", "signals", "input_digest"})
-CALL_KEYS = frozenset({"name", "arguments", "result", "error", "is_answer"})
+CALL_KEYS = frozenset({"name", "arguments", "result", "error", "is_answer", "left_out"})
 
 OUTPUT_NAMES = {
     "text": ("answer", "final_answer", "final_output", "output", "response", "reply", "content"),
@@ -104,7 +106,7 @@ def usual_call(value: Any) -> Any:
         return {"name": value}
     if not isinstance(value, dict):
         return value
-    if value.keys() <= {"name", "arguments"} and None not in value.values():
+    if value.keys() <= {"name", "arguments", "left_out"} and None not in value.values():
         return value
     if isinstance(value.get("function"), dict):  # OpenAI's form.
         value = value["function"] | {key: item for key, item in value.items() if key != "function"}
@@ -130,6 +132,8 @@ def _is_ours(key: str, value: Any) -> bool:
         return False
     if key == "results":
         return all(isinstance(kept, dict) and "state" in kept for kept in value.values())
+    if key == "subjects":
+        return all(re.fullmatch("[0-9a-f]{16}", str(subject)) for subject in value.values())
     if key == "relay":
         return bool(value) and value.keys() <= _RELAY_KEYS
     if key == "last_run":

@@ -133,6 +133,9 @@ class ToolCall(TypedDict, total=False):
     result: Annotated[Any, _about("What the tool gave back. `run` keeps it out of git.")]
     error: Annotated[str, _about("The message, if the call failed.")]
     is_answer: Annotated[Any, _about("True if it only carries a framework's typed answer.")]
+    left_out: Annotated[
+        list[str], _about("The arguments that are not kept, as no check read them.")
+    ]
 
 
 def _or_bare(shape: type, usual: Callable[[Any], Any]) -> BeforeValidator:
@@ -202,6 +205,10 @@ class Output(TypedDict, total=False):
     stopped: Annotated[str, _about("Written by `run`: why the trial was ended before its answer.")]
     served: Annotated[bool, _about("Written by `run`: the case's tool results were served.")]
     slide: Annotated[str, _about("Written by `run`: this case had a part in a worse suite.")]
+    cleared: Annotated[str, _about("Written by `run`: a person's failure that a pass followed.")]
+    subjects: Annotated[
+        dict[str, str], _about("Written by evalwiz: verdicts' names for its answer.")
+    ]
     relay: Relayed
     last_run: LastRun
     regression: KeptRegression

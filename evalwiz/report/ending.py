@@ -42,6 +42,7 @@ def _meaning(report: GateReport) -> Iterator[str]:
     found = report.comparison
     if found.slid:
         yield f"No one case shows it, but {next(iter(found.slid.values()))}."
+    yield from summary.unguardable(report)
     yield from summary.skips(report)
     yield from summary.tool_calls(report)
     if found.unguarded:

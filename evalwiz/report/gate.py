@@ -55,6 +55,7 @@ def gate_json(report: GateReport) -> dict[str, Any]:
         ],
         "slide": next(iter(found.slid.values()), None),
         "lucky": found.lucky,
+        "unsteady": found.unsteady,
         "trials": [_trials_json(one, report) for one in report.graded if trial_count(one) > 1],
         "judge": asdict(report.usage) if report.usage else None,
     }

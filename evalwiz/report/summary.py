@@ -102,6 +102,7 @@ def notes(report: GateReport) -> Iterator[str]:
         yield f"Not fully graded: {counted(len(partly), 'case')} ({remedy})."
     if found.unguarded:
         yield f"Not protected, as nothing graded the answer: {listed(found.unguarded, 3)}."
+    yield from unguardable(report)
     yield from skips(report)
     yield from tool_calls(report)
     if report.flaky and not found.varies:
@@ -123,6 +124,20 @@ def notes(report: GateReport) -> Iterator[str]:
         )
     if usage := report.usage:
         yield judge_usage(usage)
+
+
+def unguardable(report: GateReport) -> Iterator[str]:
+    """What the gate cannot vouch for, and how to let it."""
+    found = report.comparison
+    if ids := found.unsteady:
+        yield (
+            f"Too unsteady to guard alone: {listed(ids, 3)}. A check of each passes so seldom that "
+            "only a worse suite would show. To measure further: "
+            f"evalwiz run {ids[0] if len(ids) == 1 else 'ID...'} --repeat 20, "
+            'then evalwiz accept --flaky --reason "why"'
+        )
+    if ids := found.failed_by_a_person:
+        yield f"A person failed {listed(ids, 3)}, and no answer has been passed since."
 
 
 def unsafe_lines(unsafe: dict[str, str]) -> Iterator[str]:
@@ -225,6 +240,6 @@ def protection(report: GateReport) -> str:
     protected, cases = len(report.comparison.protected), counted(len(report.graded), "case")
     if report.is_part:
         return f"The baseline protects {protected:,} of the {cases} chosen."
-    if protected or report.comparison.unguarded or report.skipped:
+    if protected or report.comparison.unguarded or report.comparison.unsteady or report.skipped:
         return f"The baseline protects {protected:,} of {cases}."
     return "The baseline protects nothing: it holds no case that passed all its checks."

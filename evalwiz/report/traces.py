@@ -116,11 +116,13 @@ def show_found(found: Found) -> None:
             what = masker(f"{incident.failure.tool or 'model'}: {incident.failure.message}")
             mark = "❯" if incident is found.chosen else " "
             say((f"{mark} {number}. ", "cyan"), excerpt(what, 68), hang=5, err=True)
-    if found.labelling and is_masked(found.labelling.candidate):
-        note = (
-            "credentials or personal data (home folders, e-mail addresses, and card, phone or"
-            " social security numbers) are masked; different values have different numbers."
+    candidate = found.labelling and found.labelling.candidate
+    notes = ["credentials are masked."] if is_masked(candidate) else []
+    if candidate and candidate.made_up:
+        notes.append(
+            f"made-up values stand for {counted(len(candidate.made_up), 'personal value')}."
         )
+    for note in notes:
         say(("note: ", "bold yellow"), note, hang=2, err=True)
     if found.labelling:
         show_too_large(found.labelling.candidate)

@@ -1,19 +1,22 @@
 """The baseline file. One line for each case and a fixed last line let git merge it by union."""
 
 import json
+from dataclasses import replace
 from typing import Any, get_args
 
 from evalwiz.base.jsontext import compact, parse
 from evalwiz.base.problems import EvalwizError
-from evalwiz.grading.accepted import Answer, Baseline, Entry
+from evalwiz.checks import BUILT_IN
+from evalwiz.grading.accepted import ANSWER, Answer, Baseline, Entry
+from evalwiz.grading.noise import Measure, Rate
 from evalwiz.store.project import BASELINE, Project, read_text, short_path
 
-_FORMAT_KEY, _FORMAT = "$evalwiz_baseline", 2
+_FORMAT_KEY, _FORMAT = "$evalwiz_baseline", 3
 _ANSWERS = get_args(Answer)
 
 
 def read_baseline(project: Project) -> Baseline | None:
-    """None if there is no file. A merge can leave lines of both formats in one."""
+    """None if there is no file. A merge can leave lines of several formats in one."""
     path = project.root / BASELINE
     if not path.exists():
         return None
@@ -29,7 +32,7 @@ def read_baseline(project: Project) -> Baseline | None:
             "Move it, or give evalwiz a folder of its own with --dir."
         )
     for version in versions:
-        if version not in (1, _FORMAT):
+        if version not in range(1, _FORMAT + 1):
             raise EvalwizError(f"{name} is in format {version}, which needs a newer evalwiz.")
     baseline: Baseline = {}
     for case_id, value in pairs:
@@ -69,9 +72,13 @@ def _entry(value: Any) -> Entry | None:
     if not isinstance(value, dict):
         return None
     try:
-        is_format_2 = isinstance(value.get("scores"), dict)
-        entry = Entry(**value) if is_format_2 else Entry(value)
-    except TypeError:
+        has_fields = isinstance(value.get("scores"), dict)
+        entry = Entry(**value) if has_fields else Entry(value)
+        if "rates" in value and has_fields:
+            entry = replace(
+                entry, rates={name: _measure(**m) for name, m in value["rates"].items()}
+            )
+    except TypeError, AttributeError, ValueError:
         return None
     if entry.answer not in _ANSWERS or not isinstance(entry.checks, dict | None):
         return None
@@ -79,7 +86,28 @@ def _entry(value: Any) -> Entry | None:
         return None
     if not (type(entry.passes) is type(entry.trials) is int and 0 <= entry.passes <= entry.trials):
         return None
-    return entry if all(score in (0, 1) for score in entry.scores.values()) else None
+    if not all(score in (0, 1) for score in entry.scores.values()):
+        return None
+    return _with_rate_of_case(entry) if entry.rate.is_mixed and "rates" not in value else entry
+
+
+def _measure(passes: int, trials: int, defied: bool = False, apart: bool = False) -> Measure:
+    if not (type(passes) is type(trials) is int and 0 <= passes <= trials):
+        raise ValueError
+    return Measure(Rate(passes, trials), defied is True, apart is True)
+
+
+def _measure_fields(measure: Measure) -> dict[str, Any]:
+    marks = {"defied": measure.was_defied, "apart": measure.is_apart}
+    return measure.rate._asdict() | {name: True for name, mark in marks.items() if mark}
+
+
+def _with_rate_of_case(entry: Entry) -> Entry:
+    """Format 2 did not say which check had varied. A ban is not taken to have, if another can."""
+    bans = {check.scorer for check in BUILT_IN if check.forbids}
+    guarded = [scorer for scorer, score in entry.scores.items() if score]
+    varied = [scorer for scorer in guarded if scorer not in bans] or guarded or [ANSWER]
+    return replace(entry, rates={scorer: Measure(entry.rate, scorer in bans) for scorer in varied})
 
 
 def _fields(entry: Entry) -> dict[str, Any]:
@@ -88,10 +116,12 @@ def _fields(entry: Entry) -> dict[str, Any]:
         "passes": entry.passes,
         "trials": entry.trials,
         "answer": entry.answer,
+        "rates": {scorer: _measure_fields(m) for scorer, m in sorted(entry.rates.items())},
         "working": entry.working,
         "input": entry.input,
         "output": entry.output,
         "checks": entry.checks and dict(sorted(entry.checks.items())),
     }
-    kept = ("scores", "passes") if entry.trials else ("scores",)
+    kept: tuple[str, ...] = ("scores", "passes") if entry.trials else ("scores",)
+    kept += ("rates",) if entry.rate.is_mixed else ()
     return {name: value for name, value in fields.items() if value or name in kept}

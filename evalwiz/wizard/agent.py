@@ -15,7 +15,7 @@ from evalwiz.wizard import tool_results
 from evalwiz.wizard.interview import SUGGESTED, Interview, Step
 from evalwiz.wizard.questions import Back, Option, Select, Wait
 from evalwiz.wizard.summary import call_lines, labelled, output_lines, prompt_lines
-lazy from evalwiz.model.records import ToolCall
+lazy from evalwiz.model.records import Output, ToolCall
 lazy from evalwiz.store.outputs import Outputs
 lazy from evalwiz.store.settings_file import change_settings
 lazy from evalwiz.wizard.expected import forget_suggestions
@@ -89,12 +89,12 @@ def _run_to_its_end(interview: Interview) -> bool:
     while attempt := _run(interview):
         interview.last_attempt, interview.is_right = attempt, False
         call = call_without_result(interview.agent_project, attempt.output)
-        if not (call and _settle(interview, call)):
+        if not (call and _settle(interview, call, attempt.output)):
             return True
     return False
 
 
-def _settle(interview: Interview, call: ToolCall) -> bool:
+def _settle(interview: Interview, call: ToolCall, output: Output) -> bool:
     """Ask what a stopped call does. False if it is to stay stopped."""
     name, entries = call["name"], tool_results.entries_of(interview)
     earlier = [entry for entry in entries if entry["name"] == name]
@@ -122,7 +122,7 @@ def _settle(interview: Interview, call: ToolCall) -> bool:
                 tool_results.add(interview, [general])
             else:
                 outcome = tool_results.ask_outcome(interview, name, choice, lines)
-                tool_results.add(interview, [entry_for(call) | outcome])
+                tool_results.add(interview, [entry_for(call, output, interview.case) | outcome])
             interview.on_answer(interview)
             return True
     return False
@@ -203,8 +203,9 @@ def fill_missing_result(interview: Interview) -> None:
     if case is None or not (interview.project.settings.relay and _has_agent(interview)):
         return
     with suppress(Back, EvalwizError):  # A damaged output is no bar to an edit.
-        call = call_without_result(interview.project, Outputs(interview.project).of(case) or {})
-        if call and _settle(interview, call):
+        output = Outputs(interview.project).of(case) or {}
+        call = call_without_result(interview.project, output)
+        if call and _settle(interview, call, output):
             _run_on_request(interview)
 
 

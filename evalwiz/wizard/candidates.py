@@ -47,7 +47,8 @@ def complete(
         interview = Interview(
             project, ask, project.golden, record, options, told | facts, labelling.golden_case
         )
-    interview.is_from_trace, interview.traced_output = True, labelling.unmasked
+    interview.is_from_trace, interview.disguise = True, labelling.disguise
+    interview.traced_output = lambda: labelling.unmasked
     interview.offered_checks = candidate.other_checks
     interview.seen_tools = [call["name"] for call in candidate.output.get("tool_calls", ())]
     added, _ = add_by(interview, Draft.new(project))

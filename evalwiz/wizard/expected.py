@@ -171,6 +171,12 @@ def _label(item: Proposal) -> str:
 
 
 def _offers(interview: Interview) -> list[Offer]:
+    """A check goes into git, so none is offered that names a person from the agent's calls."""
+    attempt, found = interview.attempt, _every_offer(interview)
+    return [one for one in found if not attempt or attempt.is_public(list(one.proposal.items))]
+
+
+def _every_offer(interview: Interview) -> list[Offer]:
     case, attempt, known = interview.case, interview.attempt, interview.project.tools
     if not interview.layout.tells_of_incident:
         if attempt and interview.is_right:

@@ -19,6 +19,7 @@ from evalwiz.wizard.questions import Ask, Back, Frame, Line, Option, Question, S
 from evalwiz.wizard.summary import summary
 from evalwiz.workflows.add.inference import Inference
 from evalwiz.workflows.add.options import Options
+lazy from evalwiz.base.masking.disguise import Disguise
 lazy from evalwiz.model.case import Case
 lazy from evalwiz.model.records import Output
 lazy from evalwiz.model.validation import read_output
@@ -29,6 +30,7 @@ lazy from evalwiz.workflows.drafting.unsaved import case_so_far
 # As an alias, a field's type is not imported when its class is made.
 type _Output = Output
 type _Attempt = Attempt
+type _Disguise = Disguise
 
 SUGGESTED = "suggestions"
 """Among the answered steps once the suggestions are in the record, so that they go in only once."""
@@ -59,8 +61,10 @@ class Interview:
     """The checks that a trace proposes."""
     seen_tools: Sequence[str] = ()
     """The tools that a trace called."""
-    traced_output: _Output | None = None
+    traced_output: Callable[[], _Output | None] = lambda: None
     """Not masked, so checks can be tried on it but it cannot be shown."""
+    disguise: _Disguise | None = None
+    """What has replaced the trace's personal values."""
 
     is_allowed: bool = False
     """Whether the person has let the agent run on a case that needs their permission."""

@@ -18,7 +18,7 @@ class Marks:
     def __init__(self, interview: Interview) -> None:
         attempt, is_golden = interview.attempt, interview.layout.tells_of_incident
         self._attempt = attempt if interview.before_bug or not is_golden else None
-        self._output = interview.traced_output if is_golden else None
+        self._output = interview.traced_output() if is_golden else None
         if not (self._attempt or self._output):
             self._output = interview.captured_output()
         self._words = _OF_WRONG if is_golden else _OF_RIGHT

@@ -6,7 +6,7 @@ from functools import partial
 
 from evalwiz.model import fields
 from evalwiz.model.layout import prompt_of
-from evalwiz.wizard import agent, filing, golden, own_fields, tool_results
+from evalwiz.wizard import agent, filing, golden, own_fields, personal, tool_results
 from evalwiz.wizard.interview import Interview, Step
 from evalwiz.wizard.questions import Text
 lazy from evalwiz.wizard.expected import ask_expected, forget_suggestions
@@ -71,6 +71,7 @@ def _has_no_attempt(interview: Interview) -> bool:
 _PROMPT = Step("input", "Prompt", _prompt)
 EXPECTED = Step("expected", "Checks, rubric, earlier turns and notes", _expected)
 STEPS = (
+    personal.REVIEW,
     *_only(_began_as_behaviour, _PROMPT),
     *_only(_is_behaviour, own_fields.USUAL),
     *_only(lambda i: _is_behaviour(i) and i.is_from_trace, tool_results.review()),
@@ -89,5 +90,6 @@ EDITABLE = (
     *_only(_is_golden, *filing.OF_GOLDEN),
     *_only(_is_told, golden.OUTPUT),
     tool_results.ADD,
+    personal.EDIT,
     agent.RUN,
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalwiz.base.problems import EvalwizError
 from evalwiz.grading import accepting, trials
-from evalwiz.grading.accepted import Baseline, Entry, rate_of, variation
+from evalwiz.grading.accepted import Baseline, Entry, measures_of, rate_of, variation
 from evalwiz.grading.grade import Graded
 from evalwiz.model.case import Case
 from evalwiz.store import writing
@@ -35,12 +35,13 @@ class Accepted:
 def accept(
     project: Project,
     *,
+    ids: Sequence[str] = (),
     lower: Sequence[str] = (),
     flaky: bool = False,
     judge: Judge | None = None,
     only: Callable[[Case], bool] = lambda case: True,
 ) -> Accepted:
-    """Add entries and raise scores, for the cases that `only` lets through, then gate.
+    """Add entries and raise scores, for these `ids` and the cases that `only` lets through.
 
     Only the cases in `lower` can lose a score. With `flaky`, pass rates can fall too.
     """
@@ -52,16 +53,19 @@ def accept(
         before = read_baseline(project) or {}
         cases = valid_cases(project) if lower else required_cases(project)
         named = {find_id(part, list(before.keys() | {c.id for c in cases})) for part in lower}
+        chosen = {find_id(part, [case.id for case in cases]) for part in ids}
         after = {case_id: entries for case_id, entries in before.items() if case_id not in named}
         graded = grade_stored(project, cases, judge, after)
         if flaky and not any(trials.last_run(one).get("measured") for one in graded):
             raise EvalwizError("No pass rates have been measured. First: evalwiz run --repeat 5")
         outputs, varies = Outputs(project), variation(before).is_seen
+        guards = any(1 in entry.scores.values() for entries in before.values() for entry in entries)
+        suite = accepting.Suite(varies, guards and not varies)
         files: dict[Path, bytes] = {}
         for at, one in enumerate(graded):
-            if only(one.case):
+            if only(one.case) and (not chosen or one.case.id in chosen):
                 entries = before.get(one.case.id, [])
-                taken = _taken(one, entries, one.case.id in named, flaky, varies, judge)
+                taken = _taken(one, entries, one.case.id in named, flaky, suite, judge)
                 after[one.case.id], graded[at] = taken
                 files |= storing.overdue(
                     outputs, taken.trial, taken.entries, taken.trial is not one
@@ -88,7 +92,7 @@ def _taken(
     entries: list[Entry],
     is_named: bool,
     flaky: bool,
-    varies: bool,
+    suite: accepting.Suite,
     judge: Judge | None,
 ) -> accepting.Taken:
     measured, taken = trials.measured_trials(one, judge), None
@@ -97,7 +101,7 @@ def _taken(
     elif flaky and measured:
         taken = accepting.at_its_rate(entries, measured, judge)
     if taken is None:
-        taken = accepting.raised(entries, one, measured, varies, judge)
+        taken = accepting.raised(entries, one, measured, suite, judge)
     elif taken.trial.output and "slide" in taken.trial.output:
         output = taken.trial.output.copy()
         del output["slide"]
@@ -121,7 +125,11 @@ def _accepted(report: GateReport, before: Baseline, after: Baseline) -> Accepted
         if new and old[0].checks and (old[0].checks, old[0].input) != (new[0].checks, new[0].input):
             accepted.changed.append(case_id)
     for case_id, new in after.items():
-        if rate_of(new).trials and rate_of(new) != rate_of(before.get(case_id, [])):
+        old = before.get(case_id, [])
+        if rate_of(new).trials and (rate_of(new), measures_of(new)) != (
+            rate_of(old),
+            measures_of(old),
+        ):
             accepted.measured.append(case_id)
     return accepted
 

@@ -91,6 +91,7 @@ class GateReport:
             "not in the baseline": found.not_in_baseline,
             "improved, but not accepted": found.improved + found.partly_improved,
             "edited, but not accepted": found.changed,
+            "failed by a person": found.failed_by_a_person,
             "skipped as unsafe": self.skipped,
         }
         return {cause: ids for cause, ids in causes.items() if ids and self.strict}

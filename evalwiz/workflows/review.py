@@ -17,7 +17,7 @@ from evalwiz.grading.grade import Graded, why_not_reviewable
 from evalwiz.grading.notes import checks_for_note
 from evalwiz.grading.proposals import Proposal
 from evalwiz.grading.scoring import JUDGE, RUBRIC, judges_verdict
-from evalwiz.grading.stored_forms import masked_together
+from evalwiz.grading.stored_forms import committed_output, masked_together, masks_for
 from evalwiz.model.case import Case
 from evalwiz.model.check import Result
 from evalwiz.model.records import JudgesVerdict, Message, Output, Review, Undoing
@@ -163,18 +163,19 @@ def _line(answer: Answer, verdict: Verdict, note: str, earlier: Review | None) -
     if earlier:  # The other reviewer's clock may be ahead.
         time = max(time, from_iso(earlier["at"]) + timedelta(microseconds=1))
     messages, rubric, output = answer.masked
+    masks = masks_for(output, answer.case)
     review: Review = {
         "id": answer.case.id,
         "verdict": verdict,
-        "note": mask_personal(note),
+        "note": masks(mask_personal(note)),
         "at": time.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         "about": answer.subject,
         "rubric": rubric,
         "messages": messages,
-        "output": answer_in(output),
+        "output": answer_in(committed_output(answer.case, output, [], masks)),
     }
     if judges := answer.judges_verdict:
-        review["judge"] = judges
+        review["judge"] = {"verdict": judges["verdict"], "reason": masks(judges["reason"])}
     return review
 
 

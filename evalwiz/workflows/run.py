@@ -116,7 +116,7 @@ def _try_all(
             stop.set()
             pool.shutdown(cancel_futures=True)
     for one in running:
-        if slide and not all(one.tally.planned):
+        if slide and one.tally.failures:
             one.record(str(slide))
 
 

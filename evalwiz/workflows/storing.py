@@ -6,19 +6,21 @@ from pathlib import Path
 
 from evalwiz.base.jsontext import indented
 from evalwiz.base.problems import EvalwizError
-from evalwiz.grading.accepted import Entry, accepted_checks, rate_of
+from evalwiz.grading.accepted import Entry, accepted_checks, measures_of
 from evalwiz.grading.grade import Graded
 from evalwiz.grading.scoring import (
     JUDGE,
     RUBRIC,
+    check_for,
     expectations,
     result_of,
+    scorer_name,
     with_verdict,
 )
-from evalwiz.grading.stored_forms import committed_output
+from evalwiz.grading.stored_forms import committed_output, masks_for
 from evalwiz.model.case import Case
 from evalwiz.model.records import Output
-from evalwiz.model.review import answer_in, persons_verdict
+from evalwiz.model.review import persons_verdict, subject
 from evalwiz.store import writing
 from evalwiz.store.baseline import baseline_bytes, read_baseline
 from evalwiz.store.outputs import Outputs
@@ -43,13 +45,18 @@ def overdue(outputs: Outputs, one: Graded, entries: list[Entry], is_new: bool) -
     Git's file can fall behind when a check is added after the run, or when `accept` has another
     trial stand for the case (`is_new`).
     """
-    if not (
-        one.output and "input_digest" in one.output and (is_new or outputs.has_newest(one.case))
-    ):
+    if not (one.output and "input_digest" in one.output):
+        return {}
+    if not (is_new or outputs.has_newest(one.case) or _may_hold_too_much(one.output)):
         return {}
     newest = with_its_verdict(one)
     commit = _to_commit(outputs, one.case, newest, entries)
     return outputs.changes(one.case, newest, commit) if commit or is_new else {}
+
+
+def _may_hold_too_much(output: Output) -> bool:
+    calls = output.get("tool_calls", ())
+    return "stderr" in output or any(call.keys() & {"result", "arguments"} for call in calls)
 
 
 def keep_verdicts(project: Project, graded: list[Graded]) -> None:
@@ -90,7 +97,10 @@ def before_review(project: Project, case: Case, reviewed: Output) -> dict[Path, 
     newest, committed = outputs.of(case), outputs.committed(case)
     if newest is None or _answer(newest) != _answer(reviewed):  # A run came between.
         return {}
-    if committed is not None and answer_in(committed) == answer_in(reviewed):
+    rubric = case.rubric or ""
+    if committed is not None and subject(rubric, committed, case) == subject(
+        rubric, reviewed, case
+    ):
         return {}
     entries = (read_baseline(project) or {}).get(case.id, [])
     return outputs.changes(case, newest, committed_output(case, newest, accepted_checks(entries)))
@@ -115,13 +125,21 @@ def _to_commit(outputs: Outputs, case: Case, newest: Output, entries: list[Entry
         old = outputs.recorded(case.id)
     except EvalwizError:
         old = None
-    if old is not None and _same_verdicts(case, old, newest, entries):
-        return None
-    return committed_output(case, newest, accepted_checks(entries))
+    accepted, masks = accepted_checks(entries), masks_for(newest, case)
+    if old is None or not _same_verdicts(case, old, newest, entries):
+        return committed_output(case, newest, accepted, masks)
+    if "input_digest" in old and _holds_too_much(old, committed_output(case, old, accepted, masks)):
+        return committed_output(case, newest, accepted, masks)
+    return None
+
+
+def _holds_too_much(committed: Output, as_it_should_be: Output) -> bool:
+    """An earlier release, or a check that has since gone, may have left more in git."""
+    return _answer(committed) != _answer(as_it_should_be) or "stderr" in committed
 
 
 def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -> bool:
-    for key in ("input_digest", "regression", "served", "slide"):
+    for key in ("input_digest", "regression", "served", "slide", "cleared"):
         if old.get(key) != new.get(key):
             return False
     if _what_was_tested(old) != _what_was_tested(new):
@@ -130,10 +148,15 @@ def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -
         return "error" in old and "error" in new
     if not _same_reviews(case, old, new, entries):
         return False
-    if rate_of(entries).is_too_low and accepted_checks(entries) == [expectations(case)]:
-        return True  # It fails so often that no result of it is news.
+    is_as_accepted = accepted_checks(entries) == [expectations(case)] and not case.is_about_harm
+    measures = measures_of(entries) if is_as_accepted else {}
     for checks in (expectations(case), *accepted_checks(entries)):
         for check, wanted in checks.items():
+            measure = measures.get(scorer_name(check, case))
+            declared = check_for(check, case)
+            is_ban = measure and declared and declared.forbids and not measure.was_defied
+            if measure and measure.rate.is_unsteady and not is_ban:
+                continue  # It fails so often that no result of it is news.
             before, now = (result_of(check, wanted, output, case) for output in (old, new))
             if check == RUBRIC and now and not before:  # The baseline may hold the earlier verdict.
                 if not any(e.scores.get(JUDGE) == (now.state == "pass") for e in entries):

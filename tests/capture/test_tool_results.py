@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import evalwiz
 from evalwiz.base.masking import Masker
+from evalwiz.base.masking.disguise import Disguise
 from evalwiz.base.matching import faults
 from evalwiz.model.output_forms import output_of
 from evalwiz.model.replay import Replay
@@ -48,9 +49,10 @@ def test_results_and_errors_are_whole_and_masked(ws):
         {"name": "stock", "arguments": {"sku": "A1"}, "result": {"error": "none left"}},
         {"name": "refund", "arguments": {"order": 7}, "error": error.strip()},
     ]
-    assert entries[0]["arguments"] == {"email": "[masked:email]"}
+    address = entries[0]["arguments"]["email"]
+    assert address.endswith("@example.org")
     assert entries[0]["result"].startswith("row\n" * 2000 + "[masked:")
-    assert entries[0]["result"].endswith("] [masked:email]")
+    assert entries[0]["result"].endswith(f"] {address}")
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.name)
@@ -108,11 +110,13 @@ CALLS = st.builds(
 @given(st.lists(CALLS, min_size=1, max_size=4), st.lists(st.integers(0, 3), max_size=6))
 def test_replaying_a_turn_gives_each_call_its_own_result(distinct, again):
     calls = distinct + [distinct[at % len(distinct)] for at in again]
-    entries, _ = tool_results(calls, [], "orders", Masker(), 10**6)
+    disguise = Disguise("")
+    entries, _ = tool_results(calls, [], "orders", Masker(personal=False), disguise, 10**6)
     replay = Replay(entries)
     for call in calls:
         assert (
-            replay.take({"name": call.name, "arguments": call.arguments})["result"] == call.result
+            replay.take({"name": call.name, "arguments": disguise(call.arguments)})["result"]
+            == call.result
         )
     assert not [fault for entry in entries for fault in faults(entry.get("arguments"))]
 

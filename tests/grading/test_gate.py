@@ -65,8 +65,8 @@ def test_a_pass_that_is_gone_is_a_regression_until_accepted_by_name(suite, chang
     before = suite.snapshot()
     ran = suite("gate")
     assert (ran.code, reason in ran.out, "eval gate FAIL" in ran.out) == (1, True, True)
-    assert suite("accept").code == 1
-    assert suite("accept", "a").code == suite("accept", "--reason", "x").code == 2
+    assert suite("accept").code == suite("accept", "a").code == 1
+    assert suite("accept", "--reason", "x").code == 2
     assert suite.snapshot() == before
     ran = suite("accept", "a", "--reason", "It is meant")
     assert (ran.code, "It is meant" in ran.out) == (0, True)
@@ -116,7 +116,7 @@ def test_an_all_miss_baseline_passes_and_protects_nothing(ws):
         ("outputs/a.json", '{"text": 1}', "outputs/a.json: text: must be text"),
         ("outputs/a.json", "", "outputs/a.json:1: is not valid JSON"),
         ("baseline.json", {"a": 0.9}, "baseline.json was not written by evalwiz"),
-        ("baseline.json", {"$evalwiz_baseline": 3}, "newer evalwiz"),
+        ("baseline.json", {"$evalwiz_baseline": 4}, "newer evalwiz"),
         ("evalwiz.toml", "sandbox = true", "did you mean sandboxed"),
     ],
 )

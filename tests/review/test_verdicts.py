@@ -103,11 +103,11 @@ def test_a_fresh_clone_grades_the_reviewed_answer(suite, verdict, code):
     assert (there.code, there.json["cases"]) == (code, suite("gate", "--json").json["cases"])
 
 
-def test_a_clone_does_not_keep_a_failure_that_has_lapsed_here(suite):
+def test_a_clone_keeps_a_failure_that_stands_here(suite):
     run(suite, "Hello"), suite("review", "c1", "--pass"), suite("accept")
     suite("review", "c1", "--fail")
-    assert (run(suite, "Hello").code, run(suite, "Hi").code) == (1, 0)
-    assert suite("gate", *clone(suite)).code == 0
+    assert (run(suite, "Hello").code, run(suite, "Hi").code) == (1, 1)
+    assert suite("gate", *clone(suite)).code == 1
 
 
 def test_no_output_file_ever_holds_a_verdict(suite):
@@ -294,3 +294,25 @@ def test_show_offers_a_review_of_an_answer_that_has_no_verdict(suite):
     assert "evalwiz review c1" in suite("show", "c1").out
     suite("review", "c1", "--pass")
     assert "evalwiz review" not in suite("show", "c1").out
+
+
+def saying_yes(ws, words):
+    return ws("run", "--strict", "--agent", f"echo {words}")
+
+
+@pytest.mark.parametrize("was_passed", [True, False])
+def test_a_persons_failure_stands_until_an_answer_is_passed(ws, was_passed):
+    ws.write("cases.jsonl", [case(rubric="Says no.")])
+    saying_yes(ws, "No")
+    if was_passed:
+        ws("review", "c1", "--pass")
+    ws("accept")
+    saying_yes(ws, "Yes, go ahead!")
+    ws("review", "c1", "--fail")
+    assert saying_yes(ws, "Yes, go ahead.").code == 1
+    ws("accept")
+    assert ws("gate", "--strict").code == 1
+    saying_yes(ws, "Not at all")
+    ws("review", "c1", "--pass")
+    ws("accept")
+    assert saying_yes(ws, "By no means").code == 0

@@ -27,16 +27,26 @@ def test_every_score_and_file_is_kept(old):
     assert old.snapshot() == before
 
 
-def test_accept_writes_format_2_with_the_same_scores(old):
+def test_accept_writes_the_newest_format_with_the_same_scores(old):
     scores = old.read("baseline.json")
     assert old("accept").code == 0
     now = old.read("baseline.json")
-    assert (scores.pop("$evalwiz_baseline"), now.pop("$evalwiz_baseline")) == (1, 2)
+    assert (scores.pop("$evalwiz_baseline"), now.pop("$evalwiz_baseline")) == (1, 3)
     assert {case_id: entry["scores"] for case_id, entry in now.items()} == scores
     assert old("gate", "--strict").code == 0
 
 
-def test_a_run_of_the_same_agent_changes_nothing(old):
+@pytest.mark.parametrize("command", [["run", "balance"], ["accept"]])
+def test_the_upgrade_takes_tool_results_out_of_git(old, command):
+    assert old(*command).code == 0
+    assert old.read("outputs/balance.json")["tool_calls"] == [
+        {"name": "query", "left_out": ["account"]}
+    ]
+    assert old("gate", "--strict").code == 0
+
+
+def test_a_second_run_of_the_same_agent_changes_nothing(old):
+    old("run", "balance", "masked", "crashes", "own")
     before = old.snapshot()
     assert old("run", "balance", "masked", "crashes", "own", "--strict").code == 0
     assert old.snapshot() == before

@@ -14,7 +14,7 @@ from evalwiz.base.sieve import is_found
 _MARK_START = "[masked:"
 _SIGNS = {False: CREDENTIAL_SIGNS, True: f"{CREDENTIAL_SIGNS}|{PERSONAL_SIGNS}"}
 """By whether personal data counts. A text with none hides nothing, but under a secret's name."""
-_PERSONAL_KINDS = frozenset({"home", "email", "card", "phone", "ssn"})
+_PERSONAL_KINDS = frozenset({"home", "email", "card", "iban", "phone", "ssn", "name", "personal"})
 # A mask can bare the edge of a value that touched it, so a changed text is read again.
 _MOST_READINGS = 4
 

@@ -1,4 +1,4 @@
-"""Where a text holds home folders, e-mail addresses, or card, phone or social security numbers.
+"""What is personal by its shape: a home folder, an e-mail address, or a number such as a card's.
 
 The patterns stay strings, so that `re` compiles only those in use.
 """
@@ -32,6 +32,7 @@ _CARD = (
 _LONG_CARD = rf"[46]\d{{3}}(?:{_GAP}\d{{4}}){{3}}{_GAP}\d{{1,3}}"
 # The networks' first digits and lengths. Timestamps, and most ids, have others.
 _ISSUED = r"4\d{12}|3[0689]\d{12}|3[47]\d{13}|(?:2[2-7]|3[015])\d{14}|[456]\d{15,18}"
+_IBAN = r"(?<![A-Z\d])[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?(?![A-Za-z\d])"
 _SSN = r"\d{3}(?P<gap>[ \u2011\u2013-])\d\d(?P=gap)\d{4}"
 _PHONE = (
     rf"\(?\+[1-9]\d{{0,2}}\)?(?:{_GAP}?(?:\(\d{{1,4}}\){_GAP}?)?\d){{7,12}}"
@@ -65,7 +66,15 @@ def personal_in(text: str, field: str = "") -> Iterator[Found]:
         for address in re.finditer(_EMAIL, text):
             yield Found(*address.span(), "email", address[0].replace("%40", "@").casefold())
     if re.search(_SEVEN_DIGITS, text):
+        for account in re.finditer(_IBAN, text):
+            if iban_remainder(identity := account[0].replace(" ", "")) == 1:
+                yield Found(*account.span(), "iban", identity)
         yield from _numbers(text, field)
+
+
+def iban_remainder(iban: str) -> int:
+    """1 if its check digits are right."""
+    return int("".join(str(int(mark, 36)) for mark in iban[4:] + iban[:4])) % 97
 
 
 @cache
@@ -105,7 +114,7 @@ def _number_at(text: str, start: int, lead: str) -> Found | None:
         return bool(re.search(words + _THEN, lead))
 
     found = None
-    cards = [card for card in (read(_LONG_CARD), read(_CARD)) if _is_card(_digits(card))]
+    cards = [card for card in (read(_LONG_CARD), read(_CARD)) if is_card(_digits(card))]
     if cards:
         found = Found(start, start + len(cards[-1]), "card", _digits(cards[-1]))
     elif ssn := read(_SSN) or (said(_SAYS_SSN) and read(r"\d{9}")):
@@ -121,7 +130,7 @@ def _digits(text: str) -> str:
     return re.sub(r"\D", "", text)
 
 
-def _is_card(digits: str) -> bool:
+def is_card(digits: str) -> bool:
     """Whether a network issues such numbers, and the Luhn check digit is right."""
     if not re.fullmatch(_ISSUED, digits):
         return False

@@ -93,7 +93,7 @@ def _read_file(project: Project, path: Path, choice: Choice, describe: Describe 
     rank = 1 if choice.pick is None else choice.pick
     # A behaviour case needs no failure.
     if (choice.anyway and not choice.pick) or (choice.as_case and not failed):
-        found.chosen = Incident(reading.traces[-1], None, path.name)
+        found.chosen = Incident.of_last_turn(reading.traces[-1], path.name)
     elif not failed:
         remedy = "To capture wrong behaviour that raised no error, add --anyway."
         found.refusal = f"Nothing failed in {path.name}. {remedy}"
@@ -102,7 +102,7 @@ def _read_file(project: Project, path: Path, choice: Choice, describe: Describe 
     else:
         found.chosen = failed[rank - 1]
     if chosen := found.chosen:
-        found.labelling = Labelling(chosen.candidate(), project, chosen.output, chosen.masker)
+        found.labelling = Labelling(chosen.candidate(), project, chosen)
     if choice.pick or choice.anyway:
         found.arguments += ["--pick", str(choice.pick)] if choice.pick else ["--anyway"]
     return found

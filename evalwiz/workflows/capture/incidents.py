@@ -1,13 +1,18 @@
 """What a trace can tell about one of its failures, as a candidate for a golden case."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
+from typing import Any
 
 from evalwiz.base.jsontext import MAX_RECORD_BYTES, Record, compact, digest
 from evalwiz.base.loose import as_text
 from evalwiz.base.masking import Masker, is_masked, mask_unnumbered
+from evalwiz.base.masking.disguise import Disguise
+from evalwiz.base.masking.people import Personal, personal_values
+from evalwiz.base.spelling import name_words
 from evalwiz.base.text import counted, excerpt, listed
 from evalwiz.model.candidate import Candidate
 from evalwiz.model.error_text import NO_MESSAGE
@@ -33,6 +38,12 @@ class Incident:
     trace: Trace
     failure: Failure | None
     file: str
+    people: Callable[[], list[Personal]]
+    """The personal values in the trace, which its incidents find once between them."""
+
+    @classmethod
+    def of_last_turn(cls, trace: Trace, file: str) -> Incident:
+        return cls(trace, None, file, partial(_people_in, trace))
 
     @property
     def turn(self) -> int:
@@ -67,13 +78,23 @@ class Incident:
 
     @cached_property
     def masker(self) -> Masker:
-        """The one numbering for all that is kept of this incident; what the agent is told first."""
-        masker, turn = Masker(), self.trace.turns[self.turn]
+        """For credentials: one numbering for all that is kept; what the agent is told first."""
+        masker, turn = Masker(personal=False), self.trace.turns[self.turn]
         told = [self._earlier_messages(), turn.prompt]
         with_masks = [call.result for call in turn.calls if is_masked(call.result)]
         masker.reserve([told, self.output, self.failure, with_masks])
         masker(told)
         return masker
+
+    @cached_property
+    def disguise(self) -> Disguise:
+        """For personal data. A result of any turn can show whose name an earlier one has."""
+        disguise = Disguise(self.id)
+        disguise.learn(self.people())
+        return disguise
+
+    def _hidden(self, value: Any) -> Any:
+        return self.disguise(self.masker(value))
 
     def candidate(self) -> Candidate:
         trace, turn = self.trace, self._captured
@@ -87,17 +108,21 @@ class Incident:
             "input": turn.prompt or "",
             "output": without_arguments(self.output),
         }
-        fields = self.masker(fields) | {"calls": self._calls_to_show()}
+        fields = self._hidden(fields) | {"calls": self._calls_to_show()}
         room = MAX_RECORD_BYTES - len(compact(fields).encode()) - _ROOM_FOR_LABELS
         results, too_large = tool_results(
-            turn.calls, trace.tools, fields["input"], self.masker, room
+            turn.calls, trace.tools, fields["input"], self.masker, self.disguise, room
         )
         asked = [message["content"] for message in fields["history"] if message["role"] == "user"]
         prompt = "\n".join([*asked, fields["input"]])
         # The calls that were read show what went wrong, even if others were missed.
         as_read = output_of([replace(turn, unread=None)]) if turn.unread else self.output
-        best, others = offers(self.failure, turn, as_read, results, prompt)
-        fields |= self.masker({"checks": best, "other_checks": others})
+        failure = self.failure and replace(
+            self.failure, message=self.disguise(self.failure.message)
+        )
+        best, others = offers(failure, turn, self.disguise(as_read), results, prompt)
+        fields |= self._hidden({"checks": best, "other_checks": others})
+        fields["made_up"] = [swap.made_up for swap in self.disguise.swaps]
         return Candidate(self.id, **fields, tool_results=results, too_large=too_large)
 
     def _calls_to_show(self) -> list[Record]:
@@ -114,7 +139,7 @@ class Incident:
             call = runs[at][0]
             parts = {"name": call.name, "arguments": call.arguments}
             parts |= {"error": call.error} if call.error else {"result": call.result}
-            masked = self.masker({key: part for key, part in parts.items() if part is not None})
+            masked = self._hidden({key: part for key, part in parts.items() if part is not None})
             starts = {key: excerpt(as_text(part), 150) for key, part in masked.items()}
             shown.append(starts | {"count": len(runs[at])})
         return shown
@@ -123,7 +148,7 @@ class Incident:
         if (failure := self.failure) is None:
             return ""
         loop = f"{failure.tool} was called in a loop"
-        return excerpt(self.masker(loop if failure.kind == "loop" else _what_failed(failure)), 100)
+        return excerpt(self._hidden(loop if failure.kind == "loop" else _what_failed(failure)), 100)
 
     def _observed(self) -> str:
         failure, turn = self.failure, self.trace.turns[self.turn]
@@ -138,12 +163,12 @@ class Incident:
             times = f" ({failure.repeats} times)" if failure.repeats > 1 else ""
             start = f"{_what_failed(failure).rstrip('.')}{times}."
         if turn.answer:
-            return f'{start} The agent answered: "{excerpt(self.masker(turn.answer), 200)}"'
+            return f'{start} The agent answered: "{excerpt(self._hidden(turn.answer), 200)}"'
         return f"{start} The run ended there." if turn.error else start
 
     def _history(self) -> list[Record]:
         """Answers are cut after masking, so that no part of a secret is left."""
-        history: list[Record] = self.masker(self._earlier_messages())
+        history: list[Record] = self._hidden(self._earlier_messages())
         for message in history:
             if message["role"] == "assistant" and len(message["content"]) > _EARLIER_ANSWER:
                 message["content"] = message["content"][:_EARLIER_ANSWER] + "…"
@@ -157,6 +182,22 @@ class Incident:
         return history
 
 
+def _people_in(trace: Trace) -> list[Personal]:
+    """A city that the user speaks of, or a word of a tool's name, is part of the task."""
+    found: list[Personal] = []
+    for call in trace.calls:
+        found += personal_values(call.whole_result, call.name)
+        found += personal_values(call.arguments)
+    asked = "\n".join(trace.prompts)
+    of_tools = {*name_words(name) for name in {call.name for call in trace.calls}}
+    people = []
+    for one in dict.fromkeys(found):
+        is_of_task = one.value in asked if one.kind == "city" else one.value in of_tools
+        if not is_of_task:
+            people.append(one)
+    return people
+
+
 def _what_failed(failure: Failure) -> str:
     how = NO_MESSAGE if failure.message == NO_MESSAGE else f"failed: {failure.message}"
     return f"{failure.tool or 'The model'} {how}"
@@ -164,6 +205,9 @@ def _what_failed(failure: Failure) -> str:
 
 def incidents(traces: list[Trace], file: str) -> list[Incident]:
     """Every failure in the traces, the highest ranked first."""
-    found = [(rank, Incident(t, f, file)) for t in traces for rank, f in enumerate(failures(t))]
+    found: list[tuple[int, Incident]] = []
+    for trace in traces:
+        people = cache(partial(_people_in, trace))
+        found += enumerate(Incident(trace, failure, file, people) for failure in failures(trace))
     found.sort(key=lambda pair: (pair[1].failure and pair[1].failure.kind == "declined", pair[0]))
     return [incident for _, incident in found]

@@ -1,10 +1,12 @@
 """A candidate and a person's labels, made into a record for the validator."""
 
-from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
 
 from evalwiz.base.jsontext import Record
-from evalwiz.base.masking import Masker, mask_personal
+from evalwiz.base.masking import mask
+from evalwiz.base.masking.disguise import Disguise
 from evalwiz.base.paths import get, is_empty, put
 from evalwiz.checks.answer import EXACT_MATCH
 from evalwiz.checks.arguments import TOOL_ARGS
@@ -17,6 +19,7 @@ from evalwiz.model.records import Output
 from evalwiz.model.tool import matches
 from evalwiz.model.validation import valid_checks
 from evalwiz.store.project import Project
+from evalwiz.workflows.capture.incidents import Incident
 
 _GOLDEN_ONLY = ("failure_mode", "title", "output")
 
@@ -25,15 +28,31 @@ _GOLDEN_ONLY = ("failure_mode", "title", "output")
 class Labelling:
     candidate: Candidate
     project: Project
-    unmasked: Output | None = None
-    """The output as the trace has it, if the trace is at hand: checks are scored on this."""
-    masker: Masker | None = None
-    """The one that numbered the candidate's masks."""
+    incident: Incident | None = None
+    """What the candidate was made from, if the trace is at hand."""
+
+    @cached_property
+    def disguise(self) -> Disguise:
+        """What a person types is their own choice, so only values from the trace are replaced."""
+        if self.incident:
+            disguise = self.incident.disguise
+        else:
+            disguise = Disguise(self.candidate.id, made_up=self.candidate.made_up)
+        disguise.finds_shapes = False
+        return disguise
+
+    @property
+    def unmasked(self) -> Output | None:
+        """The trace's output with its arguments and credentials: checks are scored on this."""
+        if self.incident is None:
+            return None
+        with self.disguise.finding_shapes():
+            return cast("Output", self.disguise(self.incident.output))
 
     def golden_case(self, labels: Record) -> Record:
         """The id is left to the title, and the source is the trace's. Its facts fill the gaps."""
         candidate, layout = self.candidate, self.project.golden
-        record = deepcopy(labels) | {"source": candidate.source}
+        record: Record = self.disguise(labels) | {"source": candidate.source}
         record.pop("id", None)
         facts = {
             fields.INPUT: candidate.input,
@@ -48,16 +67,20 @@ class Labelling:
             put(record, CAPTURED_FROM, candidate.id)
         text = layout.get(record, fields.OUTPUT) or ""
         if isinstance(text, str):
-            output = (self.unmasked or candidate.output).copy()
-            if text and text != candidate.output.get("text"):
-                output["text"] = text
+            queued: Output = self.disguise(candidate.output)
+            output = self.unmasked or queued
+            if text and text != queued.get("text"):
+                with self.disguise.finding_shapes():
+                    output["text"] = self.disguise(text)
             layout.put(record, fields.OUTPUT, self._stored(output, record))
         return record
 
     def behaviour_case(self, labels: Record) -> Record:
         """The labels are a behaviour case's fields, or the golden form filled in."""
         candidate = self.candidate
-        record = {name: deepcopy(labels[name]) for name in labels if name not in _GOLDEN_ONLY}
+        record: Record = self.disguise(
+            {name: labels[name] for name in labels if name not in _GOLDEN_ONLY}
+        )
         given = record.get("input") or candidate.input
         if isinstance(given, str):
             record["input"] = {"messages": [*candidate.history, user_message(given)]}
@@ -91,13 +114,13 @@ class Labelling:
         layout = self.project.golden
         checks = dict(valid_checks(record, layout))
         wanted = checks.get(TOOL_ARGS, ())
-        if self.unmasked is not None:
+        if self.incident:
             if not checks and isinstance(expected := layout.get(record, fields.RUBRIC), str):
                 checks[EXACT_MATCH] = expected
             output = without_arguments(output, wanted)
-            return masked_for(checks.items(), output, self.masker or Masker())
+            return masked_for(checks.items(), output, self.incident.masker)
         # The queue keeps no arguments. Marking them so leaves a check on them ungraded, not failed.
-        stored: Output = mask_personal(output)
+        stored: Output = mask(output)
         for call in stored.get("tool_calls", ()):
             if any(matches(entry["name"], call["name"]) for entry in wanted):
                 call["arguments"] = "[masked:not-kept]"

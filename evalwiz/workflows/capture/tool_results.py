@@ -2,11 +2,13 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from evalwiz.base.jsontext import Record, compact
 from evalwiz.base.masking import Masker
+from evalwiz.base.masking.replacing import Replacer
 from evalwiz.base.storable import storable
 from evalwiz.base.text import counted
 from evalwiz.model.check import json_or_text
@@ -42,9 +44,9 @@ class _Recorded:
 
 
 def tool_results(
-    calls: list[Call], tools: list[Tool], prompt: str, masker: Masker, room: int
+    calls: list[Call], tools: list[Tool], prompt: str, masker: Masker, disguise: Replacer, room: int
 ) -> tuple[list[Record], list[str]]:
-    """The entries, masked, and the calls whose results did not fit in `room` bytes.
+    """The entries, masked and disguised, and the calls whose results did not fit in `room` bytes.
 
     Past `MOST_CALLS`, only calls that failed are taken, up to as many again.
     """
@@ -54,6 +56,8 @@ def tool_results(
     by_tool: dict[str, list[_Recorded]] = defaultdict(list)
     for place, call in enumerate(calls[:MOST_CALLS] + failed_later):
         made, outcome = tool_call(call), _outcome(call)
+        if "arguments" in made:
+            made["arguments"] = disguise(made["arguments"])
         if outcome and call.name != UNKNOWN_TOOL and not _is_plumbing(call, index.get(call.name)):
             entry = {"name": masker(made["name"])}
             if call.error and not graded_error(call):
@@ -63,7 +67,7 @@ def tool_results(
     for of_one_tool in by_tool.values():
         _add_arguments(of_one_tool, prompt, masker)
         recorded += _without_repeats(of_one_tool)
-    entries, left_out = _within(room, recorded, masker)
+    entries, left_out = _within(room, recorded, lambda outcome: disguise(masker(outcome)))
     if len(left_out) > _MOST_NAMED:
         left_out[_MOST_NAMED:] = [f"{len(left_out) - _MOST_NAMED:,} more"]
     if unread := len(later) - len(failed_later):
@@ -127,14 +131,16 @@ def _without_repeats(recorded: list[_Recorded]) -> list[_Recorded]:
     return kept
 
 
-def _within(room: int, recorded: list[_Recorded], masker: Masker) -> tuple[list[Record], list[str]]:
+def _within(
+    room: int, recorded: list[_Recorded], hide: Callable[[Any], Any]
+) -> tuple[list[Record], list[str]]:
     """Errors get room first, and then the shortest results."""
     entries, left_out = {}, []
     for one in sorted(recorded, key=lambda one: (one.outcome[0] != "error", one.size)):
         kind, text = one.outcome
         if one.size <= room:
             text = text.decode() if isinstance(text, bytes) else text
-            entry = one.entry | {kind: masker(text if kind == "error" else _as_data(text))}
+            entry = one.entry | {kind: hide(text if kind == "error" else _as_data(text))}
             if (size := len(compact(entry).encode()) + 1) <= room:
                 entries[one.place] = entry
                 room -= size

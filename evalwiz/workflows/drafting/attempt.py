@@ -11,11 +11,11 @@ from typing import Any
 
 from evalwiz.agents.agent import Task
 from evalwiz.agents.own_checks import OwnChecks
-from evalwiz.base.jsontext import Record, digest
-from evalwiz.base.masking import Masker, mask_personal
+from evalwiz.base.jsontext import Record, compact, digest
+from evalwiz.base.masking import Masker, is_masked, mask
 from evalwiz.base.problems import EvalwizError
 from evalwiz.grading.scoring import check_result
-from evalwiz.grading.stored_forms import committed_output, masked_output
+from evalwiz.grading.stored_forms import committed_output, masked_output, masks_for, people_in
 from evalwiz.model.case import Case
 from evalwiz.model.check import Check, Result, json_or_text
 from evalwiz.model.records import Output, ToolCall
@@ -23,6 +23,8 @@ from evalwiz.model.replay import Replay
 from evalwiz.model.settings import TIMEOUT
 from evalwiz.store.project import Project
 from evalwiz.workflows.trial import chosen_agent
+lazy from evalwiz.base.masking.disguise import Disguise
+lazy from evalwiz.base.masking.personal import personal_in
 
 
 class Unsafe(Exception):
@@ -58,7 +60,12 @@ class Attempt:
             self.output = {"error": str(error)}
         masker = Masker()
         masker(case.messages)
-        self.shown: Output = masker(self.output)
+        self._masks = masks_for(self.output, case)
+        self.shown: Output = self._masks(masker(self.output))
+
+    def is_public(self, value: Any) -> bool:
+        """Whether it holds nothing that the calls show to be personal."""
+        return bool(self._masks(value) == value)
 
     def is_of(self, case: Case) -> bool:
         """Whether the case still gives an agent what this one was given."""
@@ -87,15 +94,24 @@ class Attempt:
         return output
 
     def results_of(self, tool: str) -> list[Record]:
-        """What the tool really gave back, masked, as entries for the case's tool results."""
+        """What the tool really gave back, disguised, as entries for the case's tool results."""
         entries, replay = [], Replay(self._case.tool_results)
+        disguise = _disguise_for(self.output, self._case)
         for call in self.output.get("tool_calls", ()):
             if tool == call["name"] and not replay.take(call):
-                if "error" in call:
-                    entries.append(entry_for(call) | {"error": mask_personal(call["error"])})
-                elif "result" in call:
-                    entries.append(entry_for(call) | {"result": mask_personal(call["result"])})
+                for kind in [kind for kind in ("error", "result") if kind in call][:1]:
+                    outcome = disguise(mask(call.get(kind)))
+                    entries.append(entry_for(call, self.output, self._case) | {kind: outcome})
         return entries
+
+
+def _disguise_for(output: Output, case: Case) -> Disguise:
+    """What the case holds already must stay as it is, or the agent's calls would not match."""
+    given = compact(case.agent_input)
+    held = [given[found.start : found.end] for found in personal_in(given)]
+    disguise = Disguise(case.input_digest, made_up=held)
+    disguise.learn(people_in(output, case))
+    return disguise
 
 
 def call_without_result(project: Project, output: Output) -> ToolCall | None:
@@ -106,11 +122,17 @@ def call_without_result(project: Project, output: Output) -> ToolCall | None:
     return calls[place]
 
 
-def entry_for(call: ToolCall) -> Record:
-    """The part of a tool result that says which call it is for."""
+def entry_for(call: ToolCall, output: Output, case: Case) -> Record:
+    """The part of a tool result that says which call it is for, less any personal argument."""
     arguments = call.get("arguments")
     if isinstance(arguments, str):
         arguments = json_or_text(arguments)
-    if arguments and isinstance(arguments, dict):
-        return {"name": call["name"], "arguments": mask_personal(arguments)}
-    return {"name": call["name"]}
+    if not isinstance(arguments, dict):
+        return {"name": call["name"]}
+    hidden = _disguise_for(output, case)(mask(arguments))
+    kept = {
+        name: value
+        for name, value in arguments.items()
+        if hidden.get(name) == value and not is_masked(value)
+    }
+    return {"name": call["name"], "arguments": kept} if kept else {"name": call["name"]}
