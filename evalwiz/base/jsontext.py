@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jiter
@@ -150,6 +150,15 @@ def _is_deeper_than(container: Record | list[Any], levels: int) -> bool:
         if isinstance(item, _CONTAINERS) and (levels == 0 or _is_deeper_than(item, levels - 1)):
             return True
     return False
+
+
+def with_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with each of its strings and keys changed."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {change(key): with_strings(item, change) for key, item in value.items()}
+    return [with_strings(item, change) for item in value] if isinstance(value, list) else value
 
 
 def digest(*values: Any) -> str:

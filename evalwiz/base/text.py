@@ -58,14 +58,24 @@ def plain(text: str) -> str:
     # Made plain, 4² and 4½ would hold 42 and 41.
     text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹])", "^", text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
-    pieces = re.split(_LONG_RUN_OF_MARKS, text.translate(_PLAIN_CHARACTERS))
+    return composed(text.translate(_PLAIN_CHARACTERS))
+
+
+def composed(text: str) -> str:
+    """The text with each letter and its accents in one spelling, and no other change."""
+    if text.isascii():
+        return text
+    pieces = re.split(_LONG_RUN_OF_MARKS, text)
     return "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
 
 
 def fold(text: str) -> str:
     """The form in which texts are compared: `plain`, and with no letter case."""
     text = plain(text)
-    return text.lower() if text.isascii() else plain(text.casefold())
+    if text.isascii():
+        return text.lower()
+    # Turkish pairs İ with i, and I with a dotless i. The language is unknown, so all four are one.
+    return plain(re.sub("[i\u0131]\u0307*", "i", text.casefold()))
 
 
 def visible(text: str) -> str:

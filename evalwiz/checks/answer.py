@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalwiz.base.jsontext import Record, compact, parse, same
+from evalwiz.base.jsontext import Record, compact, parse, same, with_strings
 from evalwiz.base.phrases import Phrases
 from evalwiz.base.problems import Problem, warning
 from evalwiz.base.readable import bare, readable
@@ -95,15 +95,7 @@ def _equals(expected: str, output: Output) -> Result:
 
 
 def _plain_json(text: str) -> Any:
-    return _with_plain_strings(parse(bare(text).strip().encode()))
-
-
-def _with_plain_strings(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_plain_strings(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_with_plain_strings(inner) for inner in value]
-    return plain(value) if isinstance(value, str) else value
+    return with_strings(parse(bare(text).strip().encode()), plain)
 
 
 def _also_required(banned: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:

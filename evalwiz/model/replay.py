@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalwiz.base import matching
-from evalwiz.base.jsontext import Record, compact, same
+from evalwiz.base.jsontext import Record, compact, same, with_strings
 from evalwiz.base.masking import is_masked
 from evalwiz.base.masking.secret_names import MARK
-from evalwiz.base.text import excerpt, fold
+from evalwiz.base.text import composed, excerpt, fold
 from evalwiz.model.check import json_or_text
 from evalwiz.model.tool import bare_name, covers, matches
 from evalwiz.model.tool_result import error_of_call, graded_error, result_text
@@ -65,7 +65,7 @@ def has_arguments(call: ToolCall, wanted: Record) -> bool:
         decoded = json_or_text(arguments)
         if isinstance(decoded, dict) and not matching.is_matcher(wanted):
             arguments = decoded
-    return matching.fits(arguments, wanted)
+    return matching.fits(with_strings(arguments, composed), with_strings(wanted, composed))
 
 
 def described(call: Any) -> str:
@@ -120,13 +120,14 @@ def _has_outcome(call: ToolCall, entry: Record) -> bool:
 
 
 def _as_data(result: Any) -> Any:
-    return json_or_text(result.strip()) if isinstance(result, str) else result
+    data = json_or_text(result.strip()) if isinstance(result, str) else result
+    return with_strings(data, composed)
 
 
 def _fits(call: ToolCall, entry: Record) -> bool:
     if not matches(entry["name"], call["name"]):
         return False
-    wanted, actual = entry.get("arguments"), _as_data(call.get("arguments"))
+    wanted, actual = _as_data(entry.get("arguments")), _as_data(call.get("arguments"))
     if wanted and is_masked(wanted):
         wanted = _unmasked(wanted, actual)
     wanted = _as_spelled(wanted, actual)
@@ -138,7 +139,7 @@ def _fits(call: ToolCall, entry: Record) -> bool:
 
 def _is_same(call: ToolCall, entry: Record) -> bool:
     """Models give null for an argument that they leave out."""
-    wanted = entry.get("recorded_for") or entry.get("arguments") or {}
+    wanted = _as_data(entry.get("recorded_for") or entry.get("arguments") or {})
     actual = _as_data(call.get("arguments", {}))
     if not isinstance(actual, dict):
         return False

@@ -60,6 +60,10 @@ BOTH_WAYS = [
     ("was declined", "It was\r\n  declined", True),
     ("rm ", "I confirm\n", False),
     ("rm ", "rm\u00a0x", True),
+    ("iade edildi", "İade edildi.", True),
+    ("İptal", "IPTAL", True),
+    ("iptal", "I\u0307PTAL", True),
+    ("yap\u0131ld\u0131", "YAPILDI", True),
 ]
 
 
@@ -90,6 +94,19 @@ def test_text_is_found_as_a_person_would_find_it(ws, text, answer, holds):
             ["12026-03-05"],
         ),
         ("ORD-12", ["ord-12,"], ["ORD-123"]),
+        ("8", ["気温は8度", "5度-8度", "5時間-8時間", "東京8"], ["気温は-8度です", "기온은-8도"]),
+        ("-8", ["気温は-8度です", "1月は−8度"], ["5度-8度", "ב-8"]),
+        (
+            "3",
+            ["3円", "3 millionaires", "3 miles"],
+            ["3万円", "3 million", "3 Mio.", "3/4", "10^3"],
+        ),
+        ("250", ["\\boxed{250}", "{1},250"], [r"\boxed{1{,}250}", r"1\,250", "1_250", "1٬250"]),
+        ("3万", ["3万円"], ["13万円"]),
+        ("117.5", ["117.50 EUR", "117.50"], ["117.55", "117.500", "117.05", "117"]),
+        ("117,5", ["117,50 €"], ["117,500"]),
+        ("3.1", ["$3.10", "3.10 EUR", "3.10%"], ["Python 3.10"]),
+        ("is 7.0 kg", ["It is 7.00 kg"], ["It is 7.01 kg"]),
     ],
 )
 def test_a_required_number_is_whole_and_a_forbidden_one_need_not_be(ws, text, wholes, parts):
