@@ -1,6 +1,5 @@
 """The changes that evalwiz makes to a team's configuration, when asked to."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,8 +10,7 @@ from evalwiz.base.problems import EvalwizError
 from evalwiz.base.storable import storable
 from evalwiz.model.tool import Tool
 from evalwiz.model.tool_list import as_entry, tool_entries
-from evalwiz.store import writing
-from evalwiz.store.project import SETTINGS, TOOLS, Project, read_json, read_text, short_path
+from evalwiz.store.project import TOOLS, Project, read_json, short_path
 
 
 def tools_with(project: Project, names: Sequence[str]) -> dict[Path, bytes]:
@@ -44,14 +42,3 @@ def _in_form_of(model: object, tool: Tool) -> object:
         if is_used and "inputSchema" in entry:
             entry[key] = entry.pop("inputSchema")
     return {"type": "function", "function": entry} if get(model, "function") else entry
-
-
-def set_case_patterns(project: Project, patterns: list[str]) -> Project:
-    """Add the `cases` setting, and give the project as it then is."""
-    path = project.root / SETTINGS
-    with writing.locked(project):
-        lines = read_text(path).splitlines(keepends=True) if path.exists() else []
-        rest = "".join(line for line in lines if line.replace(" ", "").strip() != "cases=[]")
-        setting = f"cases = {json.dumps(patterns, ensure_ascii=False)}\n"
-        writing.write(project, {path: (setting + rest).encode()})
-    return Project(project.root)

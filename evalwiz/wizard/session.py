@@ -20,7 +20,7 @@ from evalwiz.wizard.questions import Ask, Back, Option, Select
 from evalwiz.wizard.steps import STEPS
 from evalwiz.workflows.add.options import Options
 lazy from evalwiz.report.json_view import show_json
-lazy from evalwiz.store.configuration import set_case_patterns
+lazy from evalwiz.store.settings_file import change_settings
 lazy from evalwiz.wizard.preview import CANCEL, SAVE_AND_ADD, preview
 lazy from evalwiz.workflows.add.appender import Added, add
 lazy from evalwiz.workflows.add.validator import Validated
@@ -140,5 +140,5 @@ def _with_stray_files(project: Project, ask: Ask) -> Project:
     options = [Option("yes", "Yes, they are part of the suite"), Option("no", f"No, only {CASES}")]
     with suppress(Back):
         use = ask(Select("Other files", message, options, hint=f"The answer is kept in {SETTINGS}"))
-        return set_case_patterns(project, stray_patterns(project) if use == "yes" else [CASES])
+        return change_settings(project, cases=stray_patterns(project) if use == "yes" else [CASES])
     return project

@@ -1,11 +1,13 @@
 """`run --relay` and `init --agent`, with an agent that knows nothing of evalwiz."""
 
 import json
+import re
 import shlex
 import signal
 import socket
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -223,3 +225,17 @@ def test_a_number_given_as_text_gets_its_recorded_result(shop, model):
     entry = {"name": "refund", "arguments": {"order": str(REFUND.arguments["order"])}}
     one = result(shop, entry | {"result": "ok"}, output_contains=["Refunded"])
     assert one["status"] == "pass"
+
+
+def test_each_example_in_the_settings_can_be_uncommented_after_init(ws):
+    assert ws("init", "--agent", "echo Hello").code == 0
+    path = ws.evals / "evalwiz.toml"
+    path.write_text(re.sub(r"(?m)^# (?=\[|\w+ = )", "", path.read_text()))
+    assert ws("list").code == 0
+    assert tomllib.loads(path.read_text())["agent"] == "echo Hello"
+
+
+def test_a_new_setting_stays_out_of_a_table_that_is_commented_out(ws):
+    path = ws.write("evalwiz.toml", '# [checks]\n# ledger = "true"\n')
+    assert ws("init", "--agent", "echo Hello").code == 0
+    assert tomllib.loads(path.read_text().replace("# ", ""))["checks"] == {"ledger": "true"}
