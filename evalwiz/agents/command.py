@@ -51,7 +51,7 @@ class CommandAgent:
 
     def answer(self, task: Task, stop: Event) -> Output:
         ended = self.run(task, stop, {})
-        return ended if isinstance(ended, dict) else output_of_process(ended)
+        return ended if isinstance(ended, dict) else output_of_process(ended, task)
 
     def run(
         self, task: Task, stop: Event, variables: dict[str, str], enough: Event | None = None
@@ -68,7 +68,7 @@ class CommandAgent:
         return run_process(command, stdin, {WORKDIR: str(task.workdir), **variables}, stop, enough)
 
 
-def output_of_process(ended: Ended, heard: Heard | None = None) -> Output:
+def output_of_process(ended: Ended, task: Task, heard: Heard | None = None) -> Output:
     stdout = ended.stdout.decode("utf-8-sig", "replace")
     stderr = ended.stderr.decode(errors="replace")
     output: Output
@@ -76,7 +76,8 @@ def output_of_process(ended: Ended, heard: Heard | None = None) -> Output:
         said = complaint(stderr)
         output = {"error": f"{failure}: {said}" if said else failure}
     else:
-        output = read_stdout(stdout, heard)
+        prompts = [m["content"] for m in task.input.get("messages", ()) if m["role"] == "user"]
+        output = read_stdout(stdout, heard, prompts)
     output["seconds"] = round(ended.seconds, 3)
     if stderr.strip():
         output["stderr"] = stderr

@@ -124,7 +124,7 @@ class RelayedAgent:
             return ended, session
         stdout, stderr = map(session.without_secrets, (ended.stdout, ended.stderr))
         ended = replace(ended, stdout=stdout, stderr=stderr)
-        return output_of_process(ended, session.heard), session
+        return output_of_process(ended, task, session.heard), session
 
     def _try_harmless(self, sample: Record, stop: Event, *, probe: bool) -> tuple[Output, Session]:
         asked = {"messages": [user_message(HARMLESS_PROMPT)]}

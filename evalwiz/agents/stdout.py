@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from evalwiz.base.jsontext import MAX_DEPTH, Record, unstorable
@@ -20,6 +20,7 @@ from evalwiz.model.output_keys import (
     usual_output,
 )
 from evalwiz.model.records import Output
+from evalwiz.model.trace import Turn
 from evalwiz.model.validation import read_output
 lazy from evalwiz.traces.read import read_text
 
@@ -80,15 +81,15 @@ def _has_any(text: str, traces: Sequence[str]) -> bool:
     return any(len(trace) >= _SHORTEST_TRACE and trace in text for trace in traces)
 
 
-def read_stdout(stdout: str, heard: Heard | None = None) -> Output:
-    """An output object, else a trace, else plain text."""
+def read_stdout(stdout: str, heard: Heard | None = None, prompts: Sequence[str] = ()) -> Output:
+    """An output object, else a trace, else plain text. `prompts` are the case's user turns."""
     try:
         output = output_object(stdout)
     except EvalwizError as error:
         malformed: Output = {"error": f"its output is malformed: {excerpt(str(error), 300)}"}
         return (heard and heard.answer_in(stdout)) or malformed
     if output is None:
-        output = _as_trace(stdout)
+        output = _as_trace(stdout, prompts)
     if output is None:
         output = (heard and heard.without_logs(stdout)) or {"text": stdout.strip("\r\n")}
     elif heard and "text" not in output and output.get("error") in (None, _UNREAD_TRACE):
@@ -98,7 +99,7 @@ def read_stdout(stdout: str, heard: Heard | None = None) -> Output:
     return output or {"error": "its output is empty"}
 
 
-def _as_trace(stdout: str) -> Output | None:
+def _as_trace(stdout: str, prompts: Sequence[str]) -> Output | None:
     if "{" not in stdout:
         return None
     try:
@@ -110,11 +111,35 @@ def _as_trace(stdout: str) -> Output | None:
     turns = [turn for trace in reading.traces for turn in trace.turns]
     if reading.warnings and not any(turn.calls or turn.error or turn.unread for turn in turns):
         return None  # Prose that quotes a message.
-    output = output_of(turns, results=True)
+    output = output_of(_from_last_prompt(turns, prompts), results=True)
     is_reply = all(trace.format in _MESSAGE_FORMATS for trace in reading.traces)
     if is_reply and not any(turn.prompt or turn.calls for turn in turns):
         output.pop("tool_calls", None)  # The last message says nothing of the calls before it.
     return output
+
+
+def _from_last_prompt(turns: list[Turn], prompts: Sequence[str]) -> list[Turn]:
+    """The case's last turn, with those that the agent began itself, as by a nudge to try again.
+
+    The agent may have wrapped each prompt in words of its own, or left the earlier ones out.
+    """
+    if len(prompts) < 2 or len(turns) < 2:
+        return turns
+    said = [turn.prompt or "" for turn in turns]
+    if not any(said) and len(turns) == len(prompts):
+        return turns[-1:]
+    *earlier, last = (prompt.strip() for prompt in prompts)
+    start = 0
+    for prompt in earlier:
+        for at in range(start, len(said)):
+            is_with_last = last in said[at].replace(prompt, "", 1)  # As in a summary of them all.
+            if prompt in said[at] and not is_with_last:
+                start = at + 1
+                break
+    for at in range(start, len(said)):
+        if last in said[at]:
+            return turns[at:]
+    return [replace(turns[-1], unread="a turn that may not be the case's last")]
 
 
 def output_object(text: str) -> Output | None:

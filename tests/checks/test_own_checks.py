@@ -24,6 +24,11 @@ def with_check(ws, code, *cases):
     [
         ("assert given['expected'] == ['rent'] and given['output']['text'] == 'done'", "pass", ""),
         ("print('no rent for ann@example.com'); sys.exit(1)", "fail", "no rent for [masked:email]"),
+        ("print('looking'); given['ledger']", "error", "crashed: KeyError"),
+        ("def (", "error", "crashed: SyntaxError"),
+        ("sys.exit('TypeError: x\\n    at go (file:///a.js:3:9)')", "error", "crashed: TypeError"),
+        ("assert not given, 'no rent'", "fail", "no rent"),
+        ("sys.exit('Error: no rent at 10:30')", "fail", "no rent"),
         ("sys.exit(2)", "error", "exited with code 2"),
         ("time.sleep(60)", "error", "timed out"),
     ],

@@ -153,3 +153,37 @@ def test_results_stay_out_of_git_and_personal_data_is_masked(ws, as_trace):
     assert [word for word in PRIVATE for path in stored if word in path.read_text()] == []
     shutil.rmtree(ws.evals / ".evalwiz")
     assert ws("show", "c1", "--json").json["status"] == "pass"
+
+
+def chat(*turns):
+    """A printed trace. Each turn is a prompt, and the tools that were called for it."""
+    messages = []
+    for prompt, *tools in turns:
+        made = [{"id": name, "function": {"name": name, "arguments": "{}"}} for name in tools]
+        messages.append({"role": "user", "content": prompt})
+        messages.append({"role": "assistant", "content": "Done", "tool_calls": made})
+    return messages
+
+
+@pytest.mark.parametrize(
+    ("prompts", "trace", "required", "forbidden"),
+    [
+        (["Pay", "Again"], chat(["Pay", "pay"], ["Again"]), "fail", "pass"),
+        (["Pay", "Again"], chat(["Pay"], ["Again", "pay"]), "pass", "fail"),
+        (["Pay", "Pay"], chat(["Pay", "pay"], ["Pay"]), "fail", "pass"),
+        (["Pay", "Again"], chat(["Q: Pay", "pay"], ["Q: Again"]), "fail", "pass"),
+        (["Pay", "Again"], chat(["Pay"], ["Again", "pay"], ["Retry"]), "pass", "fail"),
+        (["Pay", "Again"], chat(["Again", "pay"], ["Retry"]), "pass", "fail"),
+        (["Pay", "Again"], chat(["Pay. Again", "pay"], ["Retry: Again"]), "pass", "fail"),
+        (["Pay", "Again"], chat(["Reworded", "pay"], ["Retry"]), "error", "error"),
+        (["Pay"], chat(["Pay", "pay"], ["Retry"], ["Pay"]), "pass", "fail"),
+    ],
+)
+def test_calls_are_graded_from_the_cases_last_prompt_on(ws, prompts, trace, required, forbidden):
+    records = [case("a", tools_called=["pay"]), case("b", tools_not_called=["pay"])]
+    for record in records:
+        record["input"]["messages"] = [{"role": "user", "content": text} for text in prompts]
+    ws.write("cases.jsonl", records)
+    ws.write("../stdout", trace)
+    graded = ws("run", "--agent", "cat stdout", "--json").json["cases"]
+    assert {one["id"]: one["status"] for one in graded} == {"a": required, "b": forbidden}
