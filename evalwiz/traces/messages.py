@@ -1,7 +1,8 @@
 """Messages in the shapes of OpenAI, Anthropic, Gemini, Bedrock, LangChain and OpenTelemetry."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -52,6 +53,8 @@ _TEXTS = {
 }
 # Frameworks that call tools through plain text send the result back in the user's name.
 _OBSERVATION = re.compile(r"(?:Call id: (\S+)\n(?:Observation:)?|Observation:|OBSERVATION:)\s*")
+_BLOCK_END = re.compile(r"(?m)```[ \t\r]*$|^~~~+[ \t\r]*$|</[\w:-]+>\Z|^Action(?: Input)?: .*\Z")
+_COMMAND_IN_TEXT = "a block in an answer, followed by what may be its output"
 
 
 def as_message(value: object) -> Record | None:
@@ -121,13 +124,14 @@ def _bare_text(value: Any, role: str) -> str:
     return named or (string(*value.values()) if len(value) == 1 and role == "user" else "")
 
 
-def add_messages(messages: Iterable[Record], to: Conversation) -> None:
+def add_messages(messages: list[Record], to: Conversation) -> None:
     """Add messages that `as_message` has given."""
+    has_calls = cache(lambda: bool(to.tools) or any(map(_has_call, messages)))
     for message in messages:
         if is_item(message):
             add_item(message, to)
         elif message["role"] == "user":
-            _add_user(message, to)
+            _add_user(message, to, has_calls)
         elif message["role"] == "assistant":
             _add_assistant(message, to)
         elif message["role"] == "tool":
@@ -136,12 +140,32 @@ def add_messages(messages: Iterable[Record], to: Conversation) -> None:
             to.doubt(message["content"])
 
 
-def _add_user(message: Record, to: Conversation) -> None:
+def _has_call(message: Record) -> bool:
+    body = {key: message.get(key) for key in _READ_KEYS}
+    return is_item(message) or may_be_call(body)
+
+
+def _add_user(message: Record, to: Conversation, has_calls: Callable[[], bool]) -> None:
+    """An agent with no calls of the API's kind may write commands in blocks, as SWE-agent does.
+
+    Their output then comes in the user's name. That cannot be told for sure from a person's
+    reply, so the calls are unknown. Several lines right after a block are taken for output.
+    """
     text = "\n".join(add_parts(first(message, _BODY), to, is_answer=False))
-    if observation := _OBSERVATION.match(text):
+    answer = (to.turns and to.turn.answer) or ""
+    block_ends = [found.end() for found in _BLOCK_END.finditer(answer)]
+    observation = _OBSERVATION.match(text)
+    is_after_block, is_long = len(answer) in block_ends, "\n" in text.strip()
+    may_be_output = block_ends and (is_after_block or is_long or observation) and not has_calls()
+    if may_be_output:
+        to.doubt(_COMMAND_IN_TEXT)
+    if observation:
         to.result(observation[1] or "", text[observation.end() :], flagged=False)
-    else:
+    elif not may_be_output:
         to.prompt(text)
+    elif not (is_after_block and is_long):
+        to.prompt(text)
+        to.doubt(_COMMAND_IN_TEXT)
 
 
 def _add_assistant(message: Record, to: Conversation) -> None:

@@ -53,15 +53,21 @@ def has_call_key(record: Record) -> bool:
 
 def part_may_be_call(part: Record) -> bool:
     """The stricter rule for what stands where a model's calls do: only mere text is none."""
+    if _is_reasoning(part):
+        return may_be_call(part)
     filled = {key for key, value in part.items() if value is not None}
     return not filled <= _INERT_KEYS or _has_call_kind(part)
 
 
 def text_in(part: Record) -> str:
     """The text in a part of an unknown type, unless the type says that it is reasoning."""
-    if _REASONING_KIND.search(string(part.get("type"))):
+    if _is_reasoning(part):
         return ""
     return string(part.get("text")) or string(part.get("content")) or string(part.get("value"))
+
+
+def _is_reasoning(part: Record) -> bool:
+    return bool(_REASONING_KIND.search(string(part.get("type"))))
 
 
 def line_may_be_call(line: str) -> bool:
@@ -78,7 +84,7 @@ def described(noun: str, record: Record) -> str:
 
 
 def of_type(noun: str, kind: str) -> str:
-    is_plain = re.fullmatch(r"[\w./-]{1,40}", kind, re.ASCII)
+    is_plain = re.fullmatch(r"[\w./:+$@#`-]{1,120}", kind, re.ASCII)
     return f"{noun} of type {kind if is_plain else 'unknown'}"
 
 

@@ -144,3 +144,45 @@ def test_calls_in_a_format_that_is_not_read_are_no_answer():
     assert list(printed(*events)) == ["error"]
     explained = 'Send this:\n```\n{"type": "tool_use"}\n```'
     assert read_stdout(explained) == {"text": explained}
+
+
+def exchange(answer, reply):
+    said = ["Fix it.", answer, reply, "Fixed."]
+    roles = ["user", "assistant"] * 2
+    return [{"role": role, "content": text} for role, text in zip(roles, said, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply"),
+    [
+        ("Let me look.\n```\nrm a.py\n```", "(Open file: n/a)\nbash-$"),
+        ("```bash\nrm a.py\n```\n", "<returncode>0</returncode>"),
+        ("```sh\nrm a.py\n```\nThen we will see.", "a.py\nb.py"),
+        ("<execute_bash>rm a.py</execute_bash>", "OBSERVATION:\nDone"),
+        ("Action: rm\nAction Input: a.py", "Observation: done"),
+    ],
+)
+def test_commands_that_are_written_in_answers_leave_the_calls_unknown(ws, answer, reply):
+    log = json.dumps(exchange(answer, reply))
+    assert run_printing(ws, log, tools_not_called=["*"])[0] == "error"
+    assert all(turn.unread for turn in read_text(log, "log").traces[0].turns)
+
+
+def test_a_commands_output_is_no_prompt():
+    log = json.dumps({"history": exchange("```\nls\n```", "a.py\nbash-$")})
+    assert read_text(log, "log").traces[0].prompts == ["Fix it."]
+
+
+def test_code_in_an_ordinary_chat_is_no_command():
+    assert printed(exchange("Try:\n```\nls\n```\nIt lists them.", "Thanks"))["tool_calls"] == []
+    with_tools = exchange("```\nls\n```", "Run it.\nPlease.")
+    with_tools[-1]["content"] = [{"type": "tool_use", "id": "1", "name": "bash", "input": {}}]
+    assert len(printed(with_tools)["tool_calls"]) == 1
+
+
+def test_a_type_that_is_named_after_a_class():
+    part = {"type": "Microsoft.Extensions.AI.TextReasoningContent", "content": {"text": "Hmm."}}
+    assert printed(conversation(part)) == {"text": "All tidy.", "tool_calls": []}
+    part["type"] = "Microsoft.Extensions.AI.HostedVectorStoreContent"
+    [warning] = read_text(json.dumps(conversation(part)), "log").warnings
+    assert f"a part of type {part['type']}" in warning.message
