@@ -1,6 +1,7 @@
 """Words as people spell them."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 lazy from rapidfuzz.distance import OSA
@@ -29,4 +30,4 @@ def nearest(word: str, known: Iterable[str], *, edits: int | None = None) -> str
 
 
 def _letters(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", word)).casefold().removesuffix(".")

@@ -17,6 +17,7 @@ from evalwiz.checks.calls import (
     MAX_CALLS,
     MAX_TOOL_CALLS,
     TOOLS_CALLED,
+    TOOLS_CALLED_ANY,
     TOOLS_IN_ORDER,
     TOOLS_NOT_CALLED,
     TOOLS_SUCCEED,
@@ -30,6 +31,7 @@ from evalwiz.model.settings import Settings
 
 BUILT_IN: list[Check[Any]] = [
     TOOLS_CALLED,
+    TOOLS_CALLED_ANY,
     TOOLS_NOT_CALLED,
     TOOL_ARGS,
     TOOLS_SUCCEED,

@@ -42,6 +42,12 @@ def _called(names: list[str], output: Output) -> Result:
     return PASS
 
 
+def _called_any(names: list[str], output: Output) -> Result:
+    if any(_places(name, output) for name in names):
+        return PASS
+    return _called([" or ".join(names)], output)
+
+
 def _not_called(names: list[str], output: Output) -> Result:
     forbidden, found = set(map(usual_spelling, names)), {}
     for call in output["tool_calls"]:
@@ -123,6 +129,11 @@ def _also_required(names: list[str], checks: Record, registry: Registry) -> Iter
             yield cannot_pass(f"{required} is both required and forbidden")
 
 
+def _all_forbidden(names: list[str], checks: Record, registry: Registry) -> Iterator[Problem]:
+    if all(covers(registry.forbidden_tools(checks), name) for name in names):
+        yield cannot_pass(f"each of {listed(names)} is forbidden")
+
+
 def _too_few(most: int, checks: Record, registry: Registry) -> Iterator[Problem]:
     with_arguments = [bare_name(call["name"]) for call in TOOL_ARGS.of(checks) or ()]
     others = set(map(bare_name, registry.required_tools(checks))) - set(with_arguments)
@@ -147,6 +158,21 @@ TOOLS_CALLED = Check(
     tools="requires",
     despite_masks=("pass", "fail"),
     guards_name=True,
+    is_settled=once_passed,
+)
+TOOLS_CALLED_ANY = Check(
+    "tools_called_any",
+    NAMES,
+    _called_any,
+    reads="tool_calls",
+    passes_when="at least one was called",
+    label="Tools of which any one will do",
+    question="One of which tools must be called?",
+    wording="may call {}, as one of several",
+    flag="--tool-any",
+    tools="names",
+    despite_masks=("pass", "fail"),
+    faults=_all_forbidden,
     is_settled=once_passed,
 )
 TOOLS_NOT_CALLED = Check(

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import batched, islice
 from typing import Any
 
@@ -17,11 +17,12 @@ from evalwiz.checks.arguments import TOOL_ARGS
 from evalwiz.exchange import columns, values
 from evalwiz.exchange.columns import HISTORY, PROMPT, REST, RUBRIC, TAGS, TOOLS, Choices, Target
 from evalwiz.exchange.mapping import KEPT, is_export
+from evalwiz.exchange.reading import figures
 from evalwiz.exchange.reading.nesting import EMPTY_LIST
 from evalwiz.exchange.reading.shown import Unshown
 from evalwiz.exchange.reading.table import Table
 from evalwiz.model import fields
-from evalwiz.model.check import COUNT, SECONDS, TEXTS
+from evalwiz.model.check import CAPS, COUNT, NUMBERS, SECONDS, TEXTS
 from evalwiz.model.layout import Layout
 from evalwiz.model.validation import valid_checks
 from evalwiz.model.vocabulary import CASE_ID, KEBAB_CASE, MAX_ID
@@ -32,6 +33,9 @@ Reading = list[tuple[Target | None, Any]]
 _BATCH = 100
 """Rows convert nearly twice as fast in a run of their own as in turns with their validation."""
 _FILE = re.compile(r"\s*file://\S+\s*")
+_FIGURES = (COUNT, SECONDS, NUMBERS)
+_PLAIN_FIGURE = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]?[1-9])?")
+_NO_FIGURE = (*values.PLACEHOLDERS, "na", "n.a.", "nan")
 _UNSHOWN = "is a number or a date in a format that evalwiz cannot show; type it in a text cell"
 _SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!")
 _LIKE_A_DIALOGUE = re.compile(r"(?is)\s*(?:user|human):.*[|\n]\s*(?:assistant|ai|agent|bot):")
@@ -136,6 +140,11 @@ class Converter:
             return [(target, values.turns(value, is_cell=is_cell and not is_plain))]
         if target is TOOLS:
             return _calls(value)
+        if isinstance(value, str) and target.shape in (*_FIGURES, CAPS):
+            if value.strip().lower() in _NO_FIGURE:
+                return []
+            if is_cell and target.shape is not CAPS and not _PLAIN_FIGURE.fullmatch(value):
+                value = self._as_typed(value, column, target)
         read = values.read(value, target.shape, is_cell=is_cell)
         if target is REST and not isinstance(read, dict):
             raise ValueError("must be a JSON object, in { }")
@@ -143,6 +152,29 @@ class Converter:
             self._own_words[column][read] = None
             return [(None, value)]
         return [(target, read)]
+
+    def _as_typed(self, cell: str, column: str, target: Target) -> str:
+        has_points = not self._table.has_semicolons
+        mark = self._decimal_mark if re.search(r"[.,]\d{3}", cell) else ""
+        if self._is_kept_as_text(target):
+            mark = "."
+        typed = figures.as_typed(cell, mark, is_whole=target.shape is COUNT, has_points=has_points)
+        may_be_list = has_points and target.shape is NUMBERS and columns.key(column).endswith("s")
+        if may_be_list and re.fullmatch(r"-?\d+,\d+", cell.strip()) and "." in typed:
+            raise ValueError(f"could be one number or two; write {typed}, or [{cell.strip()}]")
+        return typed
+
+    def _is_kept_as_text(self, target: Target) -> bool:
+        """An export writes these so that no spreadsheet gives them another decimal mark."""
+        return self._is_export and target.shape is NUMBERS
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        cells: set[str] = set()
+        for column, target in self._choices.items():
+            if target and target.shape in _FIGURES and not self._is_kept_as_text(target):
+                cells.update(map(str, self._table.values(column)))
+        return figures.decimal_mark(cells)
 
     def _with_tools_renamed(self, record: Any) -> Any:
         if not self._renamed or not isinstance(record, dict):

@@ -11,7 +11,7 @@ from evalwiz.checks.answer import (
     OUTPUT_CONTAINS_ANY,
     OUTPUT_NOT_CONTAINS,
 )
-from evalwiz.checks.calls import TOOLS_NOT_CALLED
+from evalwiz.checks.calls import TOOLS_CALLED_ANY, TOOLS_NOT_CALLED
 from evalwiz.checks.patterns import OUTPUT_MATCHES, OUTPUT_NOT_MATCHES
 from evalwiz.exchange import columns, names, values
 from evalwiz.exchange.columns import PROMPT, RUBRIC, TOOLS, Choices, Target, check_target, key
@@ -21,6 +21,7 @@ from evalwiz.model.check import NAMES, SEQUENCE
 from evalwiz.model.validation import valid_checks
 
 _CONTAINS = check_target(OUTPUT_CONTAINS)
+_ONE_OF = {TOOLS: check_target(TOOLS_CALLED_ANY), _CONTAINS: check_target(OUTPUT_CONTAINS_ANY)}
 _TOOL_NAME = re.compile(r"\*|[^\W\d][\w.:/-]*")
 _DESCRIBES = re.compile(
     r"\b(id|name|title|description|owner|author|type|status|priority|date|file|path)$"
@@ -40,7 +41,7 @@ _NO_CHECK = "looks like an expectation, but evalwiz has no check of that name"
 def doubt_about(table: Table, column: str) -> Doubt | None:
     """None if the column can be left unused without asking."""
     if doubt := table.doubts.get(column):
-        if LAST_TURN in column:
+        if LAST_TURN in column and not doubt.targets:
             likely = _likely_targets(table, column.partition(LAST_TURN)[2], column)
             return Doubt(doubt.why, tuple(one for one in likely if _fits(table, column, one)))
         return doubt
@@ -56,6 +57,30 @@ def doubt_about(table: Table, column: str) -> Doubt | None:
         if not isinstance(value, str) and (name := names.expectation_within(value)):
             return Doubt(f"holds {name}, which looks like an expectation and would go unchecked")
     return None
+
+
+def doubt_lists_under_singular_names(table: Table) -> None:
+    """`tool: [a, b]` may ask for both, or give a choice. Another tool's format says which."""
+    for column in [] if table.peer else filter(names.is_singular, table.columns):
+        every = table.target_of(column)
+        if every is None or every not in _ONE_OF:
+            continue
+        if any(_count(value, every, table) > 1 for value in _distinct(table.values(column))):
+            targets = [every]
+            why = f"is singular but holds a list, so it may ask for all of it ({every.name})"
+            if _fits(table, column, _ONE_OF[every]):
+                targets.append(_ONE_OF[every])
+                why += f" or for any one ({_ONE_OF[every].name})"
+            table.doubts[column] = Doubt(why, tuple(targets))
+
+
+def _count(value: Any, target: Target, table: Table) -> int:
+    try:
+        if target is TOOLS:
+            return len(values.name_items(value))
+        return len(values.read(value, target.shape, is_cell=table.has_cells))
+    except ValueError:  # The row is refused when it is converted.
+        return 0
 
 
 def spare_columns(table: Table, choices: Choices, target: Target) -> list[str]:
@@ -80,7 +105,10 @@ def _by_name(table: Table, column: str) -> Doubt | None:
     leaf, is_negative = column.rpartition(".")[2], names.is_negative(column)
     if names.is_one_of(column):
         if names.is_about_tools(column):
-            return Doubt(f"asks for any one of its tools, but {TOOLS.name} would require them all")
+            why = "may be tools of which the agent must call one, or none"
+            return Doubt(
+                why, (check_target(TOOLS_NOT_CALLED if is_negative else TOOLS_CALLED_ANY),)
+            )
         why = "may be texts of which the answer must contain one, or none"
         return Doubt(
             why, (check_target(OUTPUT_NOT_CONTAINS if is_negative else OUTPUT_CONTAINS_ANY),)

@@ -87,6 +87,7 @@ def by_column(table: Table, choices: Choices) -> Choices:
 def propose_mapping(table: Table, chosen: Choices) -> ColumnMapping:
     """Recognise the columns that the person has not chosen a target for."""
     split_columns(table, {c: chosen.get(c, table.target_of(c)) for c in table.columns})
+    guesses.doubt_lists_under_singular_names(table)
     undecided = [c for c in table.columns if c not in chosen and table.example(c) is not None]
     choices = _recognised(table, chosen, undecided)
     ambiguities = []

@@ -67,6 +67,12 @@ def is_one_of(column: str) -> bool:
     return bool(re.search(r"\b(any|any ?of|one ?of)$", words(column)))
 
 
+def is_singular(column: str) -> bool:
+    """Whether it ends in a noun for one thing, as `expected_tool` does and `must_call` does not."""
+    noun = r"tool|function|substring|name|(?<!must )(?<!should )call"
+    return bool(re.search(rf"(?:{noun})$", words(column)))
+
+
 def is_about_order(column: str) -> bool:
     return bool(re.search(r"\b(path|order|sequence|trajectory|chain)\b", words(column)))
 

@@ -12,7 +12,7 @@ from evalwiz.base import jsontext
 from evalwiz.base.jsontext import Record
 from evalwiz.base.paths import get
 from evalwiz.base.storable import python_literal
-from evalwiz.base.text import listed
+from evalwiz.base.text import listed, plain
 from evalwiz.model.check import CALLS, NAMES, OBJECT, SEQUENCE, Shape
 from evalwiz.model.layout import user_message
 from evalwiz.model.vocabulary import ROLES
@@ -62,9 +62,9 @@ def read(value: Any, shape: Shape[Any], *, is_cell: bool) -> Any:
 
 def as_cell(value: Any, shape: Shape[Any]) -> str | None:
     """The plainest text that reads back as the value; None if no text does."""
-    plain = (", " if shape in _NAME_LISTS else "\n").join(map(shape.typed, shape.items(value)))
-    if _reads_as(plain, value, shape):
-        return plain
+    simple = (", " if shape in _NAME_LISTS else "\n").join(map(shape.typed, shape.items(value)))
+    if _reads_as(simple, value, shape):
+        return simple
     as_json = jsontext.compact(value)
     return as_json if shape.is_repeated and _reads_as(as_json, value, shape) else None
 
@@ -117,7 +117,8 @@ def name_items(value: Any) -> list[Any]:
         return name_items(found)
     if value.lstrip().startswith(("{", '["', "['", "[{")):
         raise ValueError('is not valid JSON; write a list as a, b or as ["a", "b"]')
-    names = [name.strip() for name in _NAME_SEPARATORS.split(value.strip().strip("[]"))]
+    typed = _NAME_SEPARATORS.split(plain(value).strip().strip("[]").removesuffix("."))
+    names = [name.strip() for name in typed]
     return [] if value.strip().lower() in PLACEHOLDERS else [name for name in names if name]
 
 

@@ -9,7 +9,7 @@ from evalwiz.base.jsontext import Record
 from evalwiz.base.paths import is_empty
 from evalwiz.base.spelling import usual_form
 from evalwiz.model import fields
-from evalwiz.model.check import NAMES
+from evalwiz.model.check import CAPS, COUNT, NAMES
 from evalwiz.model.layout import Layout, Part
 from evalwiz.model.own_fields import joined
 from evalwiz.model.vocabulary import ROLES
@@ -40,6 +40,7 @@ def _usual_forms(layout: Layout) -> list[tuple[list[str], list[tuple[str, _Form]
     for field, words in layout.keywords.items():
         forms[field] = partial(usual_form, known=words)
     forms |= {check: _distinct_names for check in layout.registry if check.shape is NAMES}
+    forms |= {check: _whole for check in layout.registry if check.shape in (COUNT, CAPS)}
     forms |= dict.fromkeys((fields.MESSAGES, fields.HISTORY), _with_usual_roles)
     by_parent = defaultdict(list)
     for part, form in forms.items():
@@ -68,6 +69,13 @@ def _without_empties(part: Record, layout: Layout, parent: str) -> Record:
 
 def _stripped(text: Any) -> Any:
     return text.strip() if isinstance(text, str) else text
+
+
+def _whole(count: Any) -> Any:
+    """pandas and spreadsheets write 2 as 2.0."""
+    if isinstance(count, dict):
+        return {name: _whole(most) for name, most in count.items()}
+    return int(count) if isinstance(count, float) and count.is_integer() else count
 
 
 def _distinct_names(names: Any) -> Any:

@@ -40,6 +40,9 @@ def calls(*names):
         ),
         ({"tools_in_order": ["find", "refund"]}, calls("refund"), "fail", "call of find"),
         ({"tools_in_order": ["find", "refund"]}, "Done", "error", "which tools"),
+        ({"tools_called_any": ["find", "search"]}, calls("mcp__a__search"), "pass", ""),
+        ({"tools_called_any": ["find", "search"]}, calls("x"), "fail", "call find or search"),
+        ({"tools_called_any": ["find", "search"]}, "Done", "error", "which tools"),
         ({"max_calls": {"refund": 1}}, calls("find", "find", "refund"), "pass", ""),
         ({"max_calls": {"refund": 1}}, calls("refund", "mcp__shop__refund"), "fail", "2 times"),
         ({"max_tokens": 100}, {"text": "", "tokens": 100}, "pass", ""),
@@ -72,6 +75,20 @@ def test_a_check_gives_its_status_and_a_reason(ws, expected, output, status, rea
         (14, "on 2026-03-14 at 14:30", "fail"),
         (2, "2 million, in version 2.1.0", "fail"),
         (2500000, "2.5 million", "pass"),
+        (8, "気温は-8度です", "fail"),
+        (-8, "気温は-8度です", "pass"),
+        (-8, "อุณหภูมิ-8", "pass"),
+        (-5, "3日-5日", "fail"),
+        (14, "日付は2026-03-14です", "fail"),
+        (3, "3万円", "fail"),
+        (30000, "3万円", "pass"),
+        (30000, "3万5000円", "fail"),
+        (5000, "3만 5000원", "fail"),
+        (250, r"\boxed{1{,}250}", "fail"),
+        (1250, r"\boxed{1{,}250}", "pass"),
+        (2, r"\frac{1}{2}, 1/2, x^2, \sqrt{2}, 2 lakh, 2 Millionen, $2m or 2M", "fail"),
+        (1, r"\frac{1}{2}, 1½ or 1 \times 10^{3}", "fail"),
+        (2, "2m long", "pass"),
         ({"$near": 3.14, "$within": 0.01}, "**3.15**", "pass"),
         ({"$near": 3.14, "$within": 0.01}, "3.151", "fail"),
     ],
@@ -106,6 +123,15 @@ def with_arguments(ws, actual, wanted):
     [
         ({"id": "INV-12"}, {"id": {"$regex": r"^INV-\d+$"}}, "pass"),
         ({"id": ["INV-12"]}, {"id": {"$regex": "INV"}}, "fail"),
+        ({"q": "cafe\u0301"}, {"q": "café"}, "pass"),
+        ({"café": ["é"]}, {"cafe\u0301": ["e\u0301"]}, "pass"),
+        (
+            '{"q": "cafe\\u0301"}',
+            {"q": {"$in": ["café"], "$contains": "é", "$regex": "é$"}},
+            "pass",
+        ),
+        ({"q": "cafe\u0301"}, {"q": {"$contains": "cafe"}}, "fail"),
+        ({"q": "m²"}, {"q": "m2"}, "fail"),
         ({"n": True}, {"n": {"$in": [1, 2]}}, "fail"),
         ({"rows": [{"sku": "A", "n": 2}]}, {"rows": {"$contains": {"sku": "A"}}}, "pass"),
         ({"rows": [{"sku": "A", "n": 2}]}, {"rows": [{"sku": {"$in": ["A"]}}]}, "fail"),
@@ -167,6 +193,8 @@ def args(arguments):
         ({"output_matches": ["a"], "output_not_matches": ["a"]}, "cannot pass"),
         ({"output_contains": ["INV-1"], "output_not_matches": [r"\d"]}, "cannot pass"),
         ({"output_contains_any": ["ab", "ac"], "output_not_contains": ["a"]}, "cannot pass"),
+        ({"tools_called_any": ["find", "refund"], "tools_not_called": ["*"]}, "cannot pass"),
+        ({"max_tool_calls": 2.5}, "whole number"),
         ({"output_numbers": ["12"]}, "must be a number"),
         ({"tools_in_order": ["find", "refund", "find"]}, "listed twice"),
         ({"tools_in_order": ["find", "refund"], "tools_not_called": ["find"]}, "cannot pass"),
@@ -264,3 +292,18 @@ def test_a_field_that_a_team_stored_under_a_new_checks_name_stays_its_own(ws):
     ws.write("cases.jsonl", [case(max_tokens="few", min_calls=1) | {"max_seconds": 5}])
     ws.output("c1", {"signals": {"max_tokens": True, "min_calls": True}})
     assert ws("show", "c1", "--json").json["scores"] == {"max_tokens": 1, "min_calls": 1}
+
+
+def test_a_count_may_be_written_with_a_point(ws):
+    assert ws("add", stdin=case(max_tool_calls=2.0, max_calls={"find": 1.0})).code == 0
+    assert '"max_tool_calls":2,' in (ws.evals / "cases.jsonl").read_text()
+    assert scored(ws, calls("a", "b", "c"), max_tool_calls=2.0).status == "fail"
+
+
+def test_a_recorded_result_is_matched_however_its_accents_are_encoded(ws):
+    record = case(tools_called=["find"])
+    entry = {"name": "find", "arguments": {"q": "cafe\u0301"}, "result": "the\u0301"}
+    record["input"]["tool_results"] = [entry]
+    ws.write("cases.jsonl", [record])
+    output = calls({"name": "find", "arguments": {"q": "café"}, "result": "thé"})
+    assert evalwiz.score(evalwiz.load_cases()[0], output).status == "pass"

@@ -55,7 +55,7 @@ def test_it_stops_and_each_hint_works(load, more):
     ("more", "never"),
     [
         ({"min_tool_calls": 2}, "max_tool_calls"),
-        ({"tools_any": ["a", "b"]}, "=tools_called"),
+        ({"tools_any": ["a", "b"]}, "=tools_called\n"),
         ({"allowed_tools": ["a"]}, "=tools_called"),
         ({"tools_to_avoid": ["a"]}, "=tools_called"),
         ({"expected": "Says hello"}, "=tools_called"),

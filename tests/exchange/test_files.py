@@ -109,3 +109,57 @@ def test_every_visible_sheet_of_cases_is_read(ws, load):
     assert texts == [["1000"], ["2026-06-01"], ["0.3"]]
     assert '"readme"' in ran.err
     assert '"old", which is hidden' in ran.err
+
+
+FIGURES = "prompt,tool,expected_number,max_tokens\nOwed?,a,1250.5,1500\nPaid?,b,-4,\n"
+SAME_FIGURES = {
+    "total": FIGURES + "Total,,1246.5,1500\nAverage:,-,623.25,1500",
+    "total in any language": FIGURES + "Yhteensä,,1246.5,1500",
+    "decimal comma": FIGURES.replace(",", ";").replace("0.5", "0,5"),
+    "German": FIGURES.replace(",", ";").replace("1250.5", "1.250,50 €").replace("1500", "1.500"),
+    "thousands": FIGURES.replace("1250.5,1500", '"$1,250.50","1,500"'),
+    "pandas": FIGURES.replace("1500", "1500.0").replace("-4,", "-4.0,NaN"),
+    "n/a": FIGURES.replace("-4,", "−4,N/A"),
+    "accounting": FIGURES.replace("-4,", "(4),-"),
+    "full width": FIGURES.replace("a,1250.5", "ａ.,１２５０．５"),
+    "pasted": "```csv\n" + FIGURES + "-,-,-,-\n```",
+}
+
+
+@pytest.mark.parametrize("form", SAME_FIGURES)
+def test_figures_are_read_as_in_the_clean_file(preview, form):
+    assert preview("a.csv", SAME_FIGURES[form]) == preview("clean.csv", FIGURES)
+
+
+def test_a_row_of_totals_is_named_and_a_case_that_holds_a_sum_is_kept(load, preview):
+    assert "row 4, which holds totals" in load("a.csv", FIGURES + "Total,,1246.5,").err
+    assert len(preview("b.csv", "prompt,expected_number\nOne,1\nTwo,2\nThree,3")) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("prompt;expected_number\nHi;1.250", "could be 1.25 or 1250"),
+        ('prompt,max_seconds\nHi,"1,250"', "could be 1250 or 1.25"),
+        ("prompt,max_tokens\nHi,2.000", "could be 2 or 2000"),
+        ('prompt,expected_numbers\nHi,"41,42"', "one number or two"),
+        ("prompt,expected_number\nHi,about 5", "must be a number"),
+    ],
+)
+def test_a_figure_in_doubt_is_refused(load, text, message):
+    assert message in load("a.csv", text).err
+
+
+def test_other_cells_settle_the_decimal_mark(preview):
+    first, _ = preview("a.csv", "prompt;expected_number\nHi;1.250\nHo;2,5")
+    assert first["expected"] == {"output_numbers": [1250]}
+
+
+def test_an_export_that_was_saved_with_decimal_commas(preview):
+    text = "prompt;output_numbers;max_tokens;max_seconds;evalwiz_rest\nHi;'3.142;12.000;2,5;"
+    (record,) = preview("a.csv", text)
+    assert record["expected"] == {
+        "output_numbers": [3.142],
+        "max_tokens": 12000,
+        "max_seconds": 2.5,
+    }

@@ -68,3 +68,29 @@ def test_the_mapping_outlives_a_second_reading_and_a_cancel(answer):
     ran = answer(f"{SHEET},x,y", "rubric", "reread", "cancel")
     assert "a.csv:3: question: is empty" in ran.err
     assert "evalwiz import a.csv --map expected=rubric\n" in ran.err
+
+
+@pytest.mark.parametrize("meant", ["tools_called", "tools_called_any"])
+def test_a_list_under_a_singular_name_is_asked_about(ws, answer, meant):
+    assert answer('question,tool\nPay it,"a, b"', meant, "import").code == 0
+    assert ws.records()[0]["expected"] == {meant: ["a", "b"]}
+
+
+@pytest.mark.parametrize(
+    ("expect", "option"),
+    [
+        ({"tool": ["a", "b"]}, "expect.tool=tools_called_any"),
+        ({"toolName": "a | b"}, "expect.toolName=tools_called\n"),
+        ({"expected_substring": ["a", "b"]}, "=output_contains_any"),
+    ],
+)
+def test_with_no_terminal_such_a_list_stops_the_import(load, expect, option):
+    ran = load("a.json", [{"prompt": "Hi", "expect": expect}])
+    assert ran.code == 2
+    assert "is singular but holds a list" in ran.err
+    assert option in ran.err
+
+
+@pytest.mark.parametrize("expect", [{"tool": ["a"]}, {"must_call": ["a", "b"]}])
+def test_a_list_that_leaves_no_doubt_is_not_asked_about(load, expect):
+    assert load("a.json", [{"prompt": "Hi", "expect": expect}]).code == 0

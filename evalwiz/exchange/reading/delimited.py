@@ -28,7 +28,7 @@ def read_delimited(text: str, file: str, targets: Targets) -> Table:
     # A space after each separator of the header is a way of typing, and no part of any value.
     spaced = all(name.startswith(" ") for name in headers[separator][1:] if name)
 
-    table = Table(file, targets, has_cells=True)
+    table = Table(file, targets, has_cells=True, has_semicolons=separator == ";")
     grid.add_rows(table, _rows(text, file, separator, spaced), file)
     return table
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evalwiz.base.problems import EvalwizError, Place, Problem
 from evalwiz.base.text import counted, excerpt, quoted
 from evalwiz.exchange.columns import Targets, is_bare_expected, key
+from evalwiz.exchange.reading.figures import is_totals
 from evalwiz.exchange.reading.table import Table
 
 Grid = Sequence[Sequence[str]]
@@ -48,7 +49,9 @@ def add_rows(table: Table, grid: Grid, source: str) -> None:
     if title := " ".join(cell for row in grid[:start] for cell in row).strip():
         table.warn_unread(f"{quoted([excerpt(title, 40)])}, above the header")
     numbered = enumerate(grid[start + 1 :], start + 2)
-    rows = [(number, row) for number, row in numbered if any(map(str.strip, row)) and row != header]
+    rows = [(number, row) for number, row in numbered if _has_content(row) and row != header]
+    while rows and is_totals(rows[-1][1], [row for _, row in rows[:-1]]):
+        table.warn_unread(f"row {rows.pop()[0]}, which holds totals")
     # Empty cells past the header are padding if all rows have them, else a sign of a stray comma.
     width = max(len(header), min((len(row) for _, row in rows), default=0))
     for number, row in rows:
@@ -80,6 +83,11 @@ def _too_many(cells: int, columns: int) -> Problem:
         f"has {cells} cells under a header of {counted(columns, 'column')}; "
         "name every column, and put quotes around a cell that holds the separator",
     )
+
+
+def _has_content(row: Sequence[str]) -> bool:
+    """A row of dashes has none, and nor has the end of a code fence."""
+    return bool("".join(row).replace("`", "").strip().strip("-–— "))
 
 
 def _filled(row: Sequence[str]) -> int:

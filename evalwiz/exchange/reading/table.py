@@ -24,6 +24,8 @@ class Table:
     targets: Targets
     has_cells: bool = False
     """Whether its texts are cells, in which lists and objects must be spelled out."""
+    has_semicolons: bool = False
+    """Whether they separate its cells, as they do where the decimal mark is a comma."""
     rows: list[tuple[Place, Record]] = field(default_factory=list)
     """Values by column. A nested key is a column such as `expect.tools`."""
     columns: list[str] = field(default_factory=list)
