@@ -52,8 +52,8 @@ def accept(
     with writing.locked(project):
         before = read_baseline(project) or {}
         cases = valid_cases(project) if lower else required_cases(project)
-        named = {find_id(part, list(before.keys() | {c.id for c in cases})) for part in lower}
-        chosen = {find_id(part, [case.id for case in cases]) for part in ids}
+        known = list(before.keys() | {case.id for case in cases})
+        named, chosen = ({find_id(part, known) for part in parts} for parts in (lower, ids))
         after = {case_id: entries for case_id, entries in before.items() if case_id not in named}
         graded = grade_stored(project, cases, judge, after)
         if flaky and not any(trials.last_run(one).get("measured") for one in graded):

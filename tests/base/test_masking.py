@@ -146,14 +146,17 @@ def write_trace(ws, name, error):
     return ws.write(f"../traces/{name}.json", {"traceId": name, "spans": [root, call]})
 
 
-def test_a_candidate_has_one_numbering_that_starts_with_the_prompt(ws):
+def test_a_candidate_has_one_stand_in_for_each_address(ws):
     path = write_trace(ws, "t1", "b@example.com bounced")
     [candidate] = ws("trace", path, "--json").json["candidates"]
     form = candidate["labels_skeleton"]
-    assert form["input"] == "Write to [masked:email]"
-    assert form["title"] == "send failed: [masked:email-2] bounced"
-    assert form["output"] == "Sent to [masked:email-2]"
-    assert candidate["observed"].count("[masked:email-2]") == 2
+    asked, bounced = (
+        form["input"].removeprefix("Write to "),
+        form["output"].removeprefix("Sent to "),
+    )
+    assert asked != bounced
+    assert form["title"] == f"send failed: {bounced} bounced"
+    assert candidate["observed"].count(bounced) == 2
 
 
 def test_numbering_does_not_tell_repeats_of_a_failure_apart(ws):
@@ -161,4 +164,4 @@ def test_numbering_does_not_tell_repeats_of_a_failure_apart(ws):
     path = write_trace(ws, "t2", "a@example.com cannot write to c@example.com")
     report = ws("trace", path.parent, "--json").json
     assert [candidate["count"] for candidate in report["candidates"]] == [2]
-    assert "@" not in json.dumps(report)
+    assert "@example.com" not in json.dumps(report)

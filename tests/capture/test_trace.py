@@ -68,8 +68,13 @@ def test_labels_make_it_a_golden_case_that_stores_little(ws):
     assert record["output"] == {
         "text": "Done",
         "tool_calls": [
-            {"name": "find"},
-            {"name": "refund", "arguments": {"order": 7}, "error": "card expired"},
+            {"name": "find", "left_out": ["order"]},
+            {
+                "name": "refund",
+                "arguments": {"order": 7},
+                "error": "card expired",
+                "left_out": ["note"],
+            },
         ],
     }
     assert (ws.read("baseline.json")[record["id"]]["scores"], ws.records("candidates.jsonl")) == (
@@ -176,7 +181,7 @@ def test_homes_and_addresses_are_masked_wherever_they_stand(ws, private):
 
 
 def test_from_the_queue_a_check_on_what_was_not_kept_is_not_said_to_catch_anything(ws):
-    path = trace(ws, tool(error="card expired"), answer="Sent to a@corp.example")
+    path = trace(ws, tool(error="card expired"), answer="Sent with password=corp1234")
     [candidate] = ws("trace", path, "--json").json["candidates"]
     labels = with_checks(
         output_contains=["corp"], tool_args=[{"name": "refund", "arguments": {"order": 7}}]

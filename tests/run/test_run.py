@@ -72,7 +72,7 @@ def all_ended(ws):
         (f"print('loading'); print(json.dumps({ANSWER}, indent=2))", ANSWER),
         ("print('Plain\\ntext')", {"text": "Plain\ntext"}),
         (prints({"text": "a", "lang": "en"}), {"text": '{"text": "a", "lang": "en"}'}),
-        (prints(CHAT), {"text": "ok", "tool_calls": [{"name": "query", "arguments": {"a": 1}}]}),
+        (prints(CHAT), {"text": "ok", "tool_calls": [{"name": "query", "left_out": ["a"]}]}),
         ("sys.stdout.buffer.write(b'caf\\xe9')", {"text": "caf\ufffd"}),
         ("subprocess.Popen(['sleep', '60']); print('ok')", {"text": "ok"}),
         (

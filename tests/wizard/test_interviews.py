@@ -296,13 +296,16 @@ def test_a_masked_prompt_is_offered_for_rewording(ws, person):
         "../t.json",
         {
             "traceId": "t",
-            "spans": [TRACE["spans"][0] | {"input": "Refund a@example.com"}, TRACE["spans"][1]],
+            "spans": [
+                TRACE["spans"][0] | {"input": "Log in with password=hunter22"},
+                TRACE["spans"][1],
+            ],
         },
     )
     person.says(Task="Refund the customer")
     ran = ws("trace", "t.json")
-    assert person.was_asked("Task")[0].suggestion == "Refund [masked:email]"
-    assert "a@example.com" not in ran.err
+    assert person.was_asked("Task")[0].suggestion == "Log in with password=[masked:password]"
+    assert "hunter22" not in ran.err
     assert ws.records("golden.jsonl")[0]["input"] == "Refund the customer"
 
 
