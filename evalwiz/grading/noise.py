@@ -87,11 +87,12 @@ class Variation(NamedTuple):
 
     is_seen: bool
     """Whether the agent is accepted to vary, so that a steady check may slip too."""
-    size: int
+    unsteady: int
+    """How many cases are too unsteady to guard alone."""
 
     @classmethod
     def of(cls, rates: Sequence[Rate]) -> Variation:
-        return cls(any(rate.is_mixed for rate in rates), len(rates))
+        return cls(any(rate.is_mixed for rate in rates), sum(rate.is_unsteady for rate in rates))
 
 
 class Slips(NamedTuple):
@@ -168,10 +169,10 @@ class Tally:
             return True
         if not measure.was_defied and any(check in t.defied for t in self.planned + self.reruns):
             return True
-        # A larger suite has more checks that could be unlucky, so each needs more evidence.
+        # The more cases are known to be unsteady, the more of the others may have had mere luck.
         return (
             self._evidence(check)
-            >= math.log(max(self.suite.size, 40)) + _MARGINS[measure.rate.is_mixed]
+            >= math.log(max(3 * self.suite.unsteady, 40)) + _MARGINS[measure.rate.is_mixed]
         )
 
     def _evidence(self, check: str) -> float:

@@ -12,7 +12,7 @@ def _review(interview: Interview) -> None:
     assert disguise is not None
     swaps = {swap.real.value: swap for swap in disguise.swaps}
     options = [
-        Option(real, f"{excerpt(real, 32)} → {excerpt(swap.made_up, 32)}")
+        Option(real, excerpt(real, 32), f"→ {excerpt(swap.made_up, 32)}")
         for real, swap in swaps.items()
     ]
     message = "Which personal values should be replaced by made-up ones?"

@@ -169,16 +169,16 @@ def test_two_people_stay_two_whatever_the_order_of_the_calls(ws, model):  # noqa
 
 
 def test_the_interview_lists_what_it_replaced_and_takes_changes(ws, person):
-    path = conversation(ws, (f"{ASKING} Ask Piotr.", [LOOKUP], ANSWER))
+    path = conversation(ws, (f"{ASKING} Ask Piotr, or piotr_nowak_12.", [LOOKUP], ANSWER))
 
     def chosen(question):
         return [value for value in question.ticked if value != "975 Sunset Drive"] + ["Piotr"]
 
     person.says(Personal_data=chosen, Happened="It lied.", Should_have='Says "no".')
     assert ws("trace", path, "--anyway").code == 0
-    assert any(label.startswith("Zofia → ") for label in person.saw("Personal data"))
+    assert "Zofia" in person.saw("Personal data")
     assert leaks(ws) == ["975 Sunset Drive", "Sunset"]
-    assert "Piotr" not in tracked(ws)
+    assert "piotr" not in tracked(ws).lower()
     assert "975 Sunset Drive" in ws.records("golden.jsonl")[0]["output"]["text"]
 
 

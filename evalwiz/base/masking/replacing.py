@@ -135,9 +135,20 @@ class Replacer:
             said = text[start:end]
             if one.of.kind != "name":
                 yield Place(start, end, self.stand_in(one))
+                continue
             # Alone, "MIA" is an airport and "brown" a colour.
-            elif said == one.text or end in beside[0] or start in beside[1] or _is_name(field):
+            is_in_full_name = end in beside[0] or start in beside[1] or _is_in_handle(text, start)
+            if said == one.text or is_in_full_name or _is_name(field):
                 yield Place(start, end, _in_case_of(said, self.stand_in(one)))
+
+
+def _is_in_handle(text: str, start: int) -> bool:
+    """As in ann_lee_12."""
+    after = text[start : start + 60]
+    is_second = re.search(r"[^\W\d_][._]\Z", text[max(start - 2, 0) : start])
+    return bool(
+        re.match(r"[^\W\d_]+[._]?\d" if is_second else r"[^\W\d_]+[._][^\W\d_]+[._]?\d", after)
+    )
 
 
 def _is_name(field: str) -> bool:
