@@ -5,6 +5,7 @@ its name alone: `transfer_to_savings` may move money.
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from evalwiz.model.tool import Tool
@@ -31,15 +32,20 @@ _DOCUMENTED_ANSWER = r"final_result(_[A-Z]\w*)?"
 
 def role_of(tool: Tool, *, is_forced: bool = False) -> Role:
     """`is_forced` says that the request leaves the model no way to answer but with a call."""
-    description = " ".join(tool.description.split())
-    for name, described in _ANSWERS.items():
-        if re.fullmatch(name, tool.name) and re.fullmatch(described, description):
+    return _role(tool.name, tool.description, is_forced)
+
+
+@lru_cache(maxsize=1024)
+def _role(name: str, description: str, is_forced: bool) -> Role:
+    description = " ".join(description.split())
+    for named, described in _ANSWERS.items():
+        if re.fullmatch(named, name) and re.fullmatch(described, description):
             return "answer"
-    if is_forced and re.fullmatch(_DOCUMENTED_ANSWER, tool.name):
+    if is_forced and re.fullmatch(_DOCUMENTED_ANSWER, name):
         return "answer"
     for described in _HANDOFFS:
         agent = re.fullmatch(described, description)
-        if agent and _letters(tool.name) == _letters(f"transfer_to_{agent[1]}"):
+        if agent and _letters(name) == _letters(f"transfer_to_{agent[1]}"):
             return "handoff"
     return "tool"
 

@@ -272,3 +272,9 @@ def test_any_people_are_replaced_one_for_one_and_only_once(people, is_text):
     )
     assert set(before).isdisjoint(after)
     assert len(set(zip(before, after, strict=True))) == len(set(before)) == len(set(after))
+
+
+def test_source_code_describes_no_one(ws):
+    code = 'class User:\n    first_name: str\n    email = user.email\n    url = "http://a"\n'
+    golden = capture(ws, ("Show it", [("read", {"path": "user.py"}, code)], "Here."))
+    assert golden["metadata"]["tool_results"][0]["result"] == code

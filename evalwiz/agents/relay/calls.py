@@ -46,6 +46,8 @@ class Calls:
 
     def decide(self, api: Api, request: Record, reply: Reply) -> dict[int, Record]:
         """The results of the calls that the relay answers, by their places. The others are live."""
+        if not reply.for_agent:
+            return {}
         try:
             return self._decide(api, request, reply)
         except Stopped:
@@ -58,7 +60,7 @@ class Calls:
             role = roles.get(asked.call.name, "tool")
             if stop := self._policy.forbids(tool_call(asked.call), role):
                 raise Stopped(stop)
-        self._rounds += bool(reply.for_agent)
+        self._rounds += 1
         if stop := self._policy.ends_loop(self._rounds, self._replayed):
             raise Stopped(stop)
 

@@ -97,7 +97,7 @@ def _take_settings(recording: Recording, request: Record) -> None:
     recording.settings |= {key: request[key] for key in _SETTINGS if key in request}
     for definition in api.definitions(request):
         recording.definitions[digest(definition)] = definition
-    recording.offers_tools |= api.offers_tools(request)
+    recording.offers_tools = recording.offers_tools or api.offers_tools(request)
 
 
 def _endings(api: Api, items: list[Record]) -> list[str]:

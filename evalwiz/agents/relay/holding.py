@@ -1,6 +1,7 @@
 """Under a policy: hold each reply, answer what has a recorded result, and ask the model again."""
 
 import asyncio
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -14,7 +15,7 @@ from evalwiz.agents.relay.forwarding import Exchange
 from evalwiz.agents.relay.hidden import Gap, HiddenTurns
 from evalwiz.agents.relay.ledger import Ledger
 from evalwiz.agents.relay.troubles import Troubles
-from evalwiz.base.jsontext import Record, digest
+from evalwiz.base.jsontext import Record
 from evalwiz.traces.streams.events import Unreadable
 
 _USE_ANOTHER = "have the agent use plain Chat Completions, Responses or Messages calls"
@@ -26,7 +27,7 @@ _PAUSES = (0.5, 1.0)
 class _Progress:
     """How far one request of the agent's has got."""
 
-    subject: str
+    subject: Hashable
     request: Record
     """What to ask the model next."""
     body: bytes | None
@@ -169,10 +170,10 @@ class Holder:
         return {key: value for key, value in request.items() if key != "tool_choice"}
 
 
-def _subject(api: Api, request: Record) -> str:
+def _subject(api: Api, request: Record) -> Hashable:
     """What a retry has in common with its request, even on another model."""
     last = [text_of(item) for item in api.history(request)[-1:] if not api.results(item)]
-    return digest(sorted(tool.name for tool in api.tools(request)), "".join(last))
+    return len(api.definitions(request)), "".join(last)
 
 
 async def _fetch(exchange: Exchange, body: bytes) -> tuple[web.Response, bytes]:

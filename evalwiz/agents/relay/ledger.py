@@ -23,12 +23,16 @@ class Ledger:
         self.usage: list[int | None] = []
         self.last_text = ""
         self.real_results: list[str] = []
+        self._last_offer: object = None
         self._waiting: dict[str, list[Call]] = {}
 
     def note_request(self, api: Api, request: Record) -> None:
-        for tool in api.tools(request):
-            self.tools[tool.name] = tool
-            self.roles[tool.name] = role_of(tool, is_forced=api.forces_call(request))
+        offer = api.definitions(request), api.forces_call(request)
+        if offer != self._last_offer:
+            self._last_offer = offer
+            for tool in api.tools(request):
+                self.tools[tool.name] = tool
+                self.roles[tool.name] = role_of(tool, is_forced=offer[1])
         self.has_tools = self.has_tools or api.offers_tools(request)
         if not self._waiting:
             return

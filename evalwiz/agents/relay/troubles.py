@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -29,18 +29,18 @@ class Troubles:
     """Each request has a `subject`, which its retries share."""
 
     def __init__(self) -> None:
-        self._open: dict[str, Trouble] = {}
+        self._open: dict[Hashable, Trouble] = {}
         self._successes = 0
 
     @property
     def worst(self) -> Trouble | None:
         return max(self._open.values(), key=lambda trouble: trouble.is_outage, default=None)
 
-    def succeeded(self, subject: str) -> None:
+    def succeeded(self, subject: Hashable) -> None:
         self._successes += 1
         self._open.pop(subject, None)
 
-    def failed(self, subject: str, upstream: Upstream, status: int, body: bytes) -> Trouble:
+    def failed(self, subject: Hashable, upstream: Upstream, status: int, body: bytes) -> Trouble:
         fault = fault_in(status, body)
         said = fault.message
         for key in filter(None, upstream.keys.values()):
@@ -50,7 +50,7 @@ class Troubles:
         return self._open[subject]
 
     @contextmanager
-    def watching(self, subject: str, upstream: Upstream) -> Iterator[None]:
+    def watching(self, subject: Hashable, upstream: Upstream) -> Iterator[None]:
         """Notes a reply that never comes whole, or that the agent gives up on."""
         started, successes = time.monotonic(), self._successes
         try:

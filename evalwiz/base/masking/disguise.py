@@ -127,7 +127,7 @@ class Disguise(Replacer):
                 if not any(made_up.casefold() in taken for taken in (self._left, self._known)):
                     break
             else:
-                made_up += self._faker.lexify("????")
+                made_up += self._faker.lexify("????").lower()
             self._swaps[key] = Swap(real, made_up)
             self._leave(made_up)
         return self._swaps[key].made_up

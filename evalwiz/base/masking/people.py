@@ -53,7 +53,7 @@ _LABELLED = (
 _LONGEST_LABELLED = 4000
 _SIGNS = (
     "(?i)name|birth|born|dob|mail|phone|mobile|cell|tel|street|addr|ssn|iban|passport|pin|otp|zip"
-    "|post|last|licen|ip|id"
+    "|post|last|licen|ip|id|" + _PERSON
 )
 """A text that describes a person has one of these."""
 
@@ -64,31 +64,33 @@ class Personal(NamedTuple):
     field: str = ""
 
 
-def personal_values(value: Any, about: str = "") -> Iterator[Personal]:
+def personal_values(value: Any, about: str = "") -> list[Personal]:
     """`about` is the name that the value stands under, such as that of the tool that gave it."""
-    return _within(value, about, is_a_persons=False)
+    found: list[Personal] = []
+    _gather(value, about, False, found)
+    return found
 
 
-def _within(value: Any, field: str, is_a_persons: bool) -> Iterator[Personal]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _within(item, field, is_a_persons)
-    elif isinstance(value, dict):
-        is_a_persons = _describes_person(value, field, is_a_persons)
+def _gather(value: Any, field: str, is_a_persons: bool, found: list[Personal]) -> None:
+    if isinstance(value, str) and (":" in value or "=" in value):
+        value = _record_in(value, field) or value
+    if isinstance(value, dict):
+        is_a_persons = _describes_person(tuple(value), field, is_a_persons)
         for key, inner in value.items():
             if not (isinstance(inner, str) and inner in value):  # As in "contact_by": "email".
-                yield from _within(inner, str(key), is_a_persons)
-    elif isinstance(value, str) and (record := _record_in(value, field)):
-        yield from _within(record, field, is_a_persons)
-    elif isinstance(value, str | int) and not isinstance(value, bool):
-        yield from _as_personal(value, field, is_a_persons)
+                _gather(inner, str(key), is_a_persons, found)
+    elif isinstance(value, list):
+        for item in value:
+            _gather(item, field, is_a_persons, found)
+    elif (is_a_persons or _may_name_one(field)) and type(value) in (str, int):
+        found += _as_personal(value, field, is_a_persons)
 
 
 def _record_in(text: str, field: str) -> Any:
     """What a text holds as JSON, or as fields with labels; None if it holds no record."""
-    if ":" not in text and "=" not in text:
+    if not is_found(_SIGNS, text):
         return None
-    if text.lstrip().startswith(("{", "[")) and is_found(_SIGNS, text):
+    if text.lstrip().startswith(("{", "[")):
         data = decoded(text)
         if not isinstance(data, str):
             return data
@@ -101,12 +103,18 @@ def _record_in(text: str, field: str) -> Any:
         if key in records[-1]:
             records.append({})
         records[-1][key] = inner.removesuffix(")") if "(" not in inner else inner
-    is_whole = any(inner == text for _, inner in pairs)
-    return None if is_whole or not any(_kind_of(key, True) for key, _ in pairs) else records
+    # Source code has such lines too, but not with a person's values.
+    for key, inner in pairs:
+        for found in _as_personal(inner, key, _kind_of(key, True) == "name"):
+            is_full_name = found.kind == "name" and " " in found.value and not found.value.islower()
+            if is_full_name or (re.search(r"@|\d{3}", found.value) and found.kind != "text"):
+                return records
+    return None
 
 
-def _describes_person(record: dict[Any, Any], field: str, is_inside_one: bool) -> bool:
-    keys = [_words(str(key)) for key in record]
+@lru_cache(maxsize=4096)
+def _describes_person(names: tuple[Any, ...], field: str, is_inside_one: bool) -> bool:
+    keys = [_words(str(key)) for key in names]
     first = re.fullmatch(r"(.+) (?:id|number|no)", keys[0]) if keys else None
     if (
         first
@@ -150,6 +158,11 @@ def _as_personal(value: str | int, field: str, is_a_persons: bool) -> Iterator[P
 
 def _is_plainly_not(text: str, words: str) -> bool:
     return len(text) < 3 or bool(re.search(_PLAINLY_NOT, words) or re.fullmatch(_NO_ONES, text))
+
+
+@lru_cache(maxsize=4096)
+def _may_name_one(field: str) -> bool:
+    return bool(_kind_of(field, False) or re.search(rf"\b{_PERSON}(?: ?id)?$", _words(field)))
 
 
 @lru_cache(maxsize=4096)

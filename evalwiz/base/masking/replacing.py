@@ -8,7 +8,6 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from evalwiz.base.masking.credentials import AFTER_CODE
 from evalwiz.base.masking.people import Personal
 
 _DATE_FORMS = (
@@ -20,7 +19,7 @@ _LETTER = "A-Za-zÀ-ɏ"
 """Those of scripts in which a name is a word of its own, with no ending joined to it."""
 _TITLES = frozenset(("mr", "mrs", "ms", "dr", "prof", "jr", "sr", "de", "van", "von", "der", "la"))
 _MONTHS = frozenset((*calendar.month_name, *calendar.month_abbr))
-_KEY_LENGTH = 2
+_WORD = rf"\\[nrt]|\x1b\[[\d;]*m|[{_LETTER}]+|\d+|\S"
 
 
 class Place(NamedTuple):
@@ -72,20 +71,19 @@ class Replacer:
     def __init__(self) -> None:
         self._known: dict[str, Personal] = {}
         self._spellings: dict[str, dict[str, Spelling]] = {}
-        """By how they open, so that a text is read once however many there are."""
-        self._openings: re.Pattern[str] | None = None
+        """By their first word, so that a text is read once however many there are."""
 
     def stand_in(self, spelling: Spelling) -> str:
         raise NotImplementedError
 
     def learn(self, values: Iterable[Personal]) -> None:
         for found in (*parts_of(whole) for whole in values):
-            if len(found.value) >= _KEY_LENGTH and found.value.casefold() not in self._known:
+            if len(found.value) > 1 and found.value.casefold() not in self._known:
                 self._known[found.value.casefold()] = found
                 for spelling in _spellings(found):
-                    alike = self._spellings.setdefault(spelling.text[:_KEY_LENGTH].lower(), {})
+                    opening = re.findall(_WORD, spelling.text[:60])[0]
+                    alike = self._spellings.setdefault(opening.lower(), {})
                     alike.setdefault(spelling.text.lower(), spelling)
-                self._openings = None
 
     def forget(self, value: str) -> None:
         found = self._known.pop(value.casefold(), None)
@@ -118,14 +116,10 @@ class Replacer:
     def places(self, text: str, field: str) -> Iterator[Place]:
         if not self._spellings:
             return
-        if self._openings is None:
-            openings = "|".join(map(re.escape, self._spellings))
-            starts = rf"(?:(?<![{_LETTER}])|(?![{_LETTER}])|{AFTER_CODE})"
-            self._openings = re.compile(rf"{starts}(?=(?i:{openings}))")
         found = []
-        for opening in self._openings.finditer(text):
-            start = opening.start()
-            for lowered, one in self._spellings.get(text[start : start + 2].lower(), {}).items():
+        for word in re.finditer(_WORD, text):
+            start = word.start()
+            for lowered, one in self._spellings.get(word[0].lower(), {}).items():
                 end = start + len(one.text)
                 if text[start:end].lower() == lowered and _stands_alone(text, start, end, one.of):
                     found.append((start, end, one))
