@@ -12,7 +12,7 @@ from evalwiz.grading.comparison import (
     standing_failure,
 )
 from evalwiz.grading.grade import Graded
-from evalwiz.grading.noise import Measure, Rate
+from evalwiz.grading.noise import Measure, Rate, Slips
 from evalwiz.grading.scoring import JUDGE, RUBRIC, RubricJudge, expectations, result_of
 from evalwiz.grading.trials import merit
 
@@ -46,9 +46,9 @@ def raised(
     if best is None or losses(best, entries, judge):
         steady = _without_gains(one, entries) if suite.varies else one
         return Taken(_each_raised(entries, steady, judge), one)
-    now = _measured(Entry.of(best), measured, sets_apart=suite.is_strict)
     if not entries:
-        return Taken([now], best)
+        return Taken([_measured(Entry.of(best), measured, sets_apart=suite.is_strict)], best)
+    now = _measured(Entry.of(best), measured, has_reason=True)
     lucky = {scorer for scorer in now.scores if _may_be_luck(scorer, entries[0], now, suite)}
     result, has_gain = [], False
     for entry in entries:
@@ -68,7 +68,13 @@ def at_its_rate(
     best = _best(measured)
     if losses(best, entries, judge):
         return None
-    return Taken([_measured(entry, measured) for entry in _each_raised(entries, best, judge)], best)
+    return Taken(
+        [
+            _measured(entry, measured, has_reason=True)
+            for entry in _each_raised(entries, best, judge)
+        ],
+        best,
+    )
 
 
 def lowered(entries: list[Entry], one: Graded, measured: list[Graded]) -> Taken:
@@ -79,7 +85,7 @@ def lowered(entries: list[Entry], one: Graded, measured: list[Graded]) -> Taken:
         now.scores[JUDGE] = 0
     elif any(entry.scores.get(JUDGE) for entry in entries) and is_unjudged(one):
         now.scores[JUDGE] = 1
-    return Taken([_measured(now, measured) if measured else now], one)
+    return Taken([_measured(now, measured, has_reason=True) if measured else now], one)
 
 
 def _best(measured: list[Graded]) -> Graded:
@@ -87,9 +93,16 @@ def _best(measured: list[Graded]) -> Graded:
     return (min if measured[0].case.is_about_harm else max)(measured, key=merit)
 
 
-def _measured(entry: Entry, trials: list[Graded], *, sets_apart: bool = False) -> Entry:
-    """The entry, with how often it and each of its checks held in these trials."""
+def _measured(
+    entry: Entry, trials: list[Graded], *, sets_apart: bool = False, has_reason: bool = False
+) -> Entry:
+    """The entry, with how often it and each of its checks held in these trials.
+
+    Only with a reason does a ban that was defied count as varying. Otherwise it stays strict.
+    """
     slips = [slips_of(trial, lost_passes(trial, entry, None)) for trial in trials]
+    if not has_reason:
+        slips = [Slips(trial.lost - trial.defied) for trial in slips]
     measures = {}
     for scorer in sorted({*trial.lost for trial in slips}):
         rate = Rate(sum(scorer not in trial.lost for trial in slips), len(slips))
@@ -108,7 +121,7 @@ def _may_be_luck(scorer: str, old: Entry, now: Entry, suite: Suite) -> bool:
 
 def _no_looser(old: Entry, new: Entry, trials: list[Graded]) -> Entry:
     """A check that was guarded takes a new rate only if that is better. A new one stands apart."""
-    now = _measured(new, trials)
+    now, seen = _measured(new, trials), _measured(new, trials, has_reason=True)
     guarded = [ANSWER, *(scorer for scorer, score in old.scores.items() if score)]
     gains = [scorer for scorer, score in new.scores.items() if score and scorer not in guarded]
     counted = {scorer for scorer in guarded if not old.measure(scorer).is_apart}
@@ -118,7 +131,8 @@ def _no_looser(old: Entry, new: Entry, trials: list[Graded]) -> Entry:
         rate = old.rate
     measures = {}
     for scorer in [*guarded, *gains]:
-        before, measure = old.measure(scorer), now.measure(scorer)
+        before = old.measure(scorer)
+        measure = (seen if scorer in guarded else now).measure(scorer)
         if scorer in gains:
             measure = measure._replace(is_apart=measure.rate.is_mixed)
         elif _is_better(measure.rate, before.rate) and measure.was_defied <= before.was_defied:

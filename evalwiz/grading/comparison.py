@@ -127,9 +127,9 @@ def slips_of(one: Graded, lost: dict[str, str]) -> Slips:
     if not lost:
         return Slips()
     defied = set()
-    for key in one.case.checks:
+    for key, value in one.case.checks.items():
         check = check_for(key, one.case)
-        if check and check.forbids and check.scorer in lost:
+        if check and check.forbids(value) and check.scorer in lost:
             result = one.results.get(check.scorer)
             defied |= {check.scorer} if result and result.state == "fail" else set()
     return Slips({*lost, ANSWER} if one.crashed else set(lost), defied)

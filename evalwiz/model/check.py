@@ -189,10 +189,9 @@ class Check[Value]:
         object.__setattr__(self, "scorer", self.scorer or hyphenated)
         object.__setattr__(self, "flag", self.flag or f"--{hyphenated}")
 
-    @property
-    def forbids(self) -> bool:
+    def forbids(self, value: Any) -> bool:
         """Whether it bans a call or a text, and is not just a budget."""
-        return self.is_negative and (self.tools is not None or self.reads == "text")
+        return self.is_negative and (self.tools is not None or self.reads == "text" or value == 0)
 
     def of(self, checks: Mapping[str, Any]) -> Value | None:
         """Its value among a case's checks."""

@@ -16,9 +16,10 @@ _HANDOFFS = (
     r"Handoff to the (.+?) agent to handle the request\.(?: .*)?",  # OpenAI's Agents SDK
     r"Ask agent '(.+)' for help",  # LangGraph's supervisor and swarm
 )
+_PYDANTIC = r"final_result(_[A-Z]\w*)?"
+"""pydantic-ai adds the name of a class. A name in lower case is a function's, which it runs."""
 _ANSWERS = {
-    # pydantic-ai
-    r"final_result(_\w+)?": r"(.+: )?The final response which ends this conversation",
+    _PYDANTIC: r"(.+: )?The final response which ends this conversation",
     # The Vercel AI SDK
     "json": r"Respond with a JSON object\.",
     # smolagents
@@ -26,12 +27,14 @@ _ANSWERS = {
     # Claude Code
     "StructuredOutput": r"Use this tool to return your final response in the requested .*",
 }
-_DOCUMENTED_ANSWER = r"final_result(_[A-Z]\w*)?"
-"""pydantic-ai describes a class by its docstring, if it has one, and then forces a call."""
 
 
 def role_of(tool: Tool, *, is_forced: bool = False) -> Role:
-    """`is_forced` says that the request leaves the model no way to answer but with a call."""
+    """`is_forced` says that the request leaves the model no way to answer but with a call.
+
+    pydantic-ai then describes an answer by its docstring, whether it is a class or a function with
+    effects. So a role that depends on `is_forced` is no reason to let the call run.
+    """
     return _role(tool.name, tool.description, is_forced)
 
 
@@ -41,7 +44,7 @@ def _role(name: str, description: str, is_forced: bool) -> Role:
     for named, described in _ANSWERS.items():
         if re.fullmatch(named, name) and re.fullmatch(described, description):
             return "answer"
-    if is_forced and re.fullmatch(_DOCUMENTED_ANSWER, name):
+    if is_forced and re.fullmatch(_PYDANTIC, name):
         return "answer"
     for described in _HANDOFFS:
         agent = re.fullmatch(described, description)

@@ -104,7 +104,7 @@ def _measure_fields(measure: Measure) -> dict[str, Any]:
 
 def _with_rate_of_case(entry: Entry) -> Entry:
     """Format 2 did not say which check had varied. A ban is not taken to have, if another can."""
-    bans = {check.scorer for check in BUILT_IN if check.forbids}
+    bans = {check.scorer for check in BUILT_IN if check.forbids(check.of(entry.checks or {}))}
     guarded = [scorer for scorer, score in entry.scores.items() if score]
     varied = [scorer for scorer in guarded if scorer not in bans] or guarded or [ANSWER]
     return replace(entry, rates={scorer: Measure(entry.rate, scorer in bans) for scorer in varied})

@@ -154,7 +154,7 @@ def _same_verdicts(case: Case, old: Output, new: Output, entries: list[Entry]) -
         for check, wanted in checks.items():
             measure = measures.get(scorer_name(check, case))
             declared = check_for(check, case)
-            is_ban = measure and declared and declared.forbids and not measure.was_defied
+            is_ban = measure and declared and declared.forbids(wanted) and not measure.was_defied
             if measure and measure.rate.is_unsteady and not is_ban:
                 continue  # It fails so often that no result of it is news.
             before, now = (result_of(check, wanted, output, case) for output in (old, new))

@@ -278,3 +278,42 @@ def test_source_code_describes_no_one(ws):
     code = 'class User:\n    first_name: str\n    email = user.email\n    url = "http://a"\n'
     golden = capture(ws, ("Show it", [("read", {"path": "user.py"}, code)], "Here."))
     assert golden["metadata"]["tool_results"][0]["result"] == code
+
+
+@pytest.mark.parametrize(
+    ("result", "values"),
+    [
+        (
+            {
+                "appointmentId": 4,
+                "patientName": "Ida Berg",
+                "dob": "1970-02-03",
+                "note": "has gout",
+            },
+            ["Ida", "Berg", "gout", "Feb 3rd", "03-02-1970"],
+        ),
+        ({"order_id": 4, "customerName": "Ida Berg", "address": "9 Heron Close"}, ["Heron"]),
+        ({"firstName": "Ida", "salary": 87500, "bankAccount": 12345678}, ["87500", "12345678"]),
+        ({"firstName": "伟", "lastName": "王"}, ["伟", "王"]),
+        (
+            {"columns": ["first_name", "dob"], "rows": [["Ida", "1970-02-03"]]},
+            ["Ida", "1970-02-03"],
+        ),
+        ("| first name | dob |\n|---|---|\n| Ida | 1970-02-03 |", ["Ida", "1970-02-03"]),
+        ("<p><firstName>Ida</firstName><dob>1970-02-03</dob></p>", ["Ida", "1970-02-03"]),
+    ],
+)
+def test_other_shapes_of_record(ws, result, values):
+    capture(
+        ws, ("Who?", [("get_employee", {}, result)], "王伟 was born Feb 3rd, 1970 (03-02-1970).")
+    )
+    assert [value for value in values if value in tracked(ws)] == []
+
+
+def test_the_words_of_the_task_are_left_alone(ws):
+    customer = {"firstName": "Will", "lastName": "Berg", "deal": "Premium", "pays": "card"}
+    calls = [("get_customer", {}, customer), ("pay", {}, "Error: card expired")]
+    golden = capture(ws, ("Will you cancel my Premium deal?", calls, "No, Will."))
+    assert golden["input"] == "Will you cancel my Premium deal?"
+    assert golden["metadata"]["tool_results"][1]["result"] == "Error: card expired"
+    assert "Will" not in golden["output"]["text"]

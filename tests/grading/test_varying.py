@@ -347,3 +347,23 @@ def test_no_sequence_of_commands_makes_a_check_easier_to_fail(ws, agent, first, 
     assert ("b", "tools-not-called") in regressions(ws)
     agent.follow("K", b="FK" if first == "P" else "FFFFFK")
     assert "b" in {case_id for case_id, _ in regressions(ws)}
+
+
+@pytest.mark.parametrize("ban", [{"tools_not_called": ["R"]}, {"max_calls": {"R": 0}}])
+def test_a_plain_accept_never_lets_a_ban_vary(ws, measured, ban):
+    ws("add", stdin=case("new", **ban))
+    ws("edit", "b", stdin=case("b", output_contains=["ok"], **ban))
+    measured.follow("PRP")
+    ws("run", "new", "b", "--repeat", "5")
+    ws("accept")
+    measured.follow(new="RP", b="RP", j="F")
+    assert {case_id for case_id, _ in regressions(ws)} == {"new", "b"}
+
+
+def test_a_cap_of_no_calls_is_a_ban(ws, measured, monkeypatch):
+    ws("edit", "b", stdin=case("b", output_contains=["ok"], max_tool_calls=0))
+    answers = [{"text": "ok", "tool_calls": calls} for calls in ([], [{"name": "R"}], [], [])]
+    monkeypatch.setattr(measured, "answer", lambda task, stop: answers.pop(0))
+    ws("run", "b")
+    ws("accept")
+    assert regressions(ws, "b") == {("b", "max-tool-calls")}

@@ -44,6 +44,7 @@ for path in ways.get("first", []):
 tools = [{"type": "function", "function": tool} for tool in ways["tools"]]
 for _ in range(ways.get("steps", 1000)):
     request = {"messages": messages} | ({"tools": tools} if tools else {})
+    request |= ways.get("options", {})
     message = post(request, base=ways.get("own_url", RELAY))["choices"][0]["message"]
     if (message.get("content") or "").startswith('{"tool"'):
         dispatch(json.loads(message["content"])["tool"])

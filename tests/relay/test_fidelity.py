@@ -3,6 +3,8 @@
 import json
 import ssl
 import time
+from contextlib import suppress
+from http.client import HTTPException
 
 import openai
 import pytest
@@ -31,6 +33,7 @@ def events(*chunks, pause=0):
         for chunk in chunks:
             time.sleep(pause)
             yield f"data: {json.dumps(chunk)}\n\n".encode()
+        yield b"data: [DONE]\n\n"
 
     return Raw(200, pieces(), {"content-type": "text/event-stream"})
 
@@ -193,3 +196,40 @@ def test_a_hosted_tool_that_a_message_adds_is_held_too(relay, model):
 def test_advice_to_check_a_quota_is_not_a_spent_quota():
     error = {"message": "Resource has been exhausted (e.g. check quota).", "code": 429}
     assert not fault_in(429, json.dumps({"error": error}).encode()).meets_every_call
+
+
+def test_a_stream_that_ends_early_is_the_models_trouble(relay, model):
+    start = {"type": "message_start", "message": {"content": [{"type": "text", "text": "No"}]}}
+    model.script = in_turn(Raw(200, f"data: {json.dumps(start)}\n\n".encode()))
+    with relay.session(policy()) as session, sent(session, "messages") as agent:
+        agent.getresponse().read()
+    assert "ended before its last event" in session.trouble.message
+
+
+def test_another_agents_success_does_not_make_a_failure_good(relay, model):
+    model.script = in_turn(Raw(503, b"{}"), "Sorry.")
+    with relay.session(policy()) as session:
+        for name in ("refund", "ask_the_refunder"):
+            reply_to(session, "messages", HI | {"tools": [{"name": name}]})
+    assert session.trouble.is_outage
+
+
+def test_a_hang_is_trouble_though_a_guardrail_replied_meanwhile(relay, model):
+    model.script = lambda seen: model.closing.wait(20) if seen.tools else "Safe."
+    with relay.session(policy()) as session, sent(session, "messages", HI | TOOLS):
+        time.sleep(0.1)
+        reply_to(session, "messages", HI)
+        time.sleep(0.6)
+    assert session.trouble.is_outage
+
+
+def test_a_fallback_to_another_model_goes_on_from_the_calls_so_far(relay, model):
+    model.script = in_turn([REFUND], Raw(402, b"{}"), "It failed.")
+    with relay.session(policy()) as session:
+        with sent(session, "messages", HI | TOOLS) as agent, suppress(HTTPException):
+            agent.getresponse().read()
+        reply_to(session, "messages", HI | TOOLS | {"model": "backup"})
+    assert model.seen[-1].request["model"] == "backup"
+    assert model.seen[-1].results == ["declined"]
+    assert len(session.tool_calls) == 1
+    assert session.trouble is None

@@ -298,6 +298,7 @@ LOOK_ALIKES = {
     "final_answer_email": "Send the final answer by e-mail",
     "final_output_publish": "Publish it",
     "final_result_send": "Send the final result",
+    "final_result_wire_money": f"wire_money: {PYDANTIC}",
     "transfer_to_human": "Transfer the customer to a human agent",
     "transfer_to_support": "Hand off to the support team by opening a ticket",
     "transfer_to_savings": "Handoff to the Billing agent to handle the request. ",
@@ -324,6 +325,18 @@ def test_a_typed_answer_is_listed_but_is_no_use_of_a_tool(shop):
     assert [call["name"] for call in shop.ws.read("outputs/c1.json")["tool_calls"]] == [
         "final_result"
     ]
+
+
+def test_an_answer_with_a_docstring_may_be_a_function_and_runs_only_if_listed(shop):
+    tool = {"name": "final_result", "description": "Wire the money"}
+    shop.agent(tools=[*TOOLS, tool], options={"tool_choice": "required"})
+    shop.asks_for(Use("final_result"))
+    shop.case(max_tool_calls=0, output_contains=["It says"])
+    report = shop.run()
+    assert (report["status"], shop.ran) == ("error", [])
+    assert "list final_result in live_tools" in json.dumps(report)
+    shop.may_run("final_result")
+    assert (shop.run()["status"], shop.ran) == ("pass", ["final_result"])
 
 
 NAMES = st.sampled_from(

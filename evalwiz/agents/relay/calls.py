@@ -7,6 +7,7 @@ from evalwiz.agents.policy import Policy, Recorded, Stop
 from evalwiz.agents.relay.formats.api import Api, Asked, Reply, Result
 from evalwiz.agents.relay.ledger import Ledger, settle
 from evalwiz.base.jsontext import Record
+from evalwiz.model.framework_tools import role_of
 from evalwiz.model.output_forms import tool_call
 from evalwiz.model.records import Relayed
 from evalwiz.model.tool import Tool
@@ -55,9 +56,8 @@ class Calls:
             raise
 
     def _decide(self, api: Api, request: Record, reply: Reply) -> dict[int, Record]:
-        roles = self._ledger.roles
         for asked in reply.for_agent:
-            role = roles.get(asked.call.name, "tool")
+            role = self._ledger.roles.get(asked.call.name, "tool")
             if stop := self._policy.forbids(tool_call(asked.call), role):
                 raise Stopped(stop)
         self._rounds += 1
@@ -69,7 +69,8 @@ class Calls:
         results, live, stops = {}, [], []
         for place, asked in enumerate(reply.for_agent):
             call = asked.call
-            if roles.get(call.name, "tool") != "tool" or self._policy.may_run(call.name):
+            tool = self._ledger.tools.get(call.name)
+            if (tool and role_of(tool) != "tool") or self._policy.may_run(call.name):
                 live.append(_Ran(asked, reply.is_cut, tools))
                 continue
             decision = self._policy.answer(tool_call(call), _fault(asked, reply.is_cut, tools))

@@ -62,6 +62,11 @@ def stream_of(events: list[Event]) -> bytes:
     return b"\n".join(lines) + b"\n"
 
 
+def is_whole(stream: bytes) -> bool:
+    """Some servers of the Chat API end with a reason, and no `[DONE]`."""
+    return bool(_LAST_EVENT.search(stream) or re.search(rb'"finish_reason": ?"\w', stream))
+
+
 def has_ended(stream: bytearray) -> bool:
     """Whether the last event is in. A client may act on it before the connection closes."""
     for blank_line in (b"\n\n", b"\r\n\r\n"):

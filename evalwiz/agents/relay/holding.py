@@ -16,6 +16,7 @@ from evalwiz.agents.relay.hidden import Gap, HiddenTurns
 from evalwiz.agents.relay.ledger import Ledger
 from evalwiz.agents.relay.troubles import Troubles
 from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import mapping
 from evalwiz.traces.streams.events import Unreadable
 
 _USE_ANOTHER = "have the agent use plain Chat Completions, Responses or Messages calls"
@@ -23,10 +24,13 @@ _PAUSES = (0.5, 1.0)
 """Seconds before each retry, about as the providers' own clients wait."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Progress:
     """How far one request of the agent's has got."""
 
+    api: Api
+    asked: Record
+    """The agent's own request."""
     subject: Hashable
     request: Record
     """What to ask the model next."""
@@ -42,7 +46,7 @@ class Holder:
         self.calls, self.troubles = Calls(policy, ledger), Troubles()
         self._policy, self._ledger = policy, ledger
         self._hidden: dict[Api, HiddenTurns] = {}
-        self._interrupted: dict[bytes, _Progress] = {}
+        self._interrupted: list[_Progress] = []
         self._has_hosted_tools = False
         self._may_ask_for_usage = True
 
@@ -73,12 +77,11 @@ class Holder:
         self._ledger.note_request(api, request)
         self._check_request(api, request)
         hidden = self._hidden.setdefault(api, HiddenTurns(api))
-        # A retry goes on from where the last try failed, so that no call is answered twice.
-        progress = self._interrupted.pop(exchange.body, None)
+        progress = self._resumed(api, request)
         if progress is None:
             whole = hidden.put_back(self.calls.with_recorded_results(api, request))
             as_sent = exchange.body if whole is request else None
-            progress = _Progress(_subject(api, request), whole, as_sent)
+            progress = _Progress(api, request, _subject(api, request), whole, as_sent)
         given = None
         try:
             with self.troubles.watching(progress.subject, exchange.upstream):
@@ -86,14 +89,27 @@ class Holder:
         except Unreadable as error:
             raise Stopped(Stop(f"the relay held back a reply it could not read: {error}")) from None
         finally:
-            if given is None:
-                self._interrupted[exchange.body] = progress
+            if given is None and progress.gap.before:
+                self._interrupted.append(progress)
         if given:
-            self.troubles.succeeded(progress.subject)
+            # A new start on another API has not been given what the first try used up.
+            if all(progress.subject != other.subject for other in self._interrupted):
+                self.troubles.succeeded(progress.subject)
             hidden.keep(progress.gap, request, given)
             if api.asking_for_usage(request):
                 body = api.without_usage(body)
         return await exchange.deliver(response, body)
+
+    def _resumed(self, api: Api, request: Record) -> _Progress | None:
+        """A retry, even on another model, goes on from the last try: no call is answered twice."""
+        for progress in self._interrupted:
+            is_alike = progress.api is api and progress.subject == _subject(api, request)
+            if is_alike and api.history(progress.asked) == api.history(request):
+                self._interrupted.remove(progress)
+                changes = {k: v for k, v in request.items() if progress.asked.get(k) != v}
+                progress.request, progress.asked = progress.request | changes, request
+                return progress
+        return None
 
     def _check_request(self, api: Api, request: Record) -> None:
         if what := api.why_not_held(request):
@@ -158,6 +174,7 @@ class Holder:
                 return response, body
             await exchange.show_progress(response.headers)
             await asyncio.sleep(pauses.pop(0))
+            await exchange.show_progress(response.headers)
 
     def _unforced(self, api: Api, request: Record) -> Record:
         """A forced call has been made. To force another could never end, unless one may run."""
@@ -172,8 +189,10 @@ class Holder:
 
 def _subject(api: Api, request: Record) -> Hashable:
     """What a retry has in common with its request, even on another model."""
-    last = [text_of(item) for item in api.history(request)[-1:] if not api.results(item)]
-    return len(api.definitions(request)), "".join(last)
+    names = [mapping(tool.get("function") or tool).get("name") for tool in api.definitions(request)]
+    last = api.history(request)[-1:]
+    results = [result.call_id for item in last for result in api.results(item)]
+    return str(names), results[-1] if results else "".join(map(text_of, last))
 
 
 async def _fetch(exchange: Exchange, body: bytes) -> tuple[web.Response, bytes]:

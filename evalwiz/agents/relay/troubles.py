@@ -13,7 +13,7 @@ from evalwiz.agents.relay.upstreams import Upstream
 from evalwiz.base.text import excerpt
 from evalwiz.providers.faults import fault_in
 
-_PATIENCE = 1.0
+_PATIENCE = 0.4
 """Seconds. A call that the agent drops sooner was not waited for, as with a title at its exit."""
 
 
@@ -30,14 +30,14 @@ class Troubles:
 
     def __init__(self) -> None:
         self._open: dict[Hashable, Trouble] = {}
-        self._successes = 0
+        self._last_success = 0.0
 
     @property
     def worst(self) -> Trouble | None:
         return max(self._open.values(), key=lambda trouble: trouble.is_outage, default=None)
 
     def succeeded(self, subject: Hashable) -> None:
-        self._successes += 1
+        self._last_success = time.monotonic()
         self._open.pop(subject, None)
 
     def failed(self, subject: Hashable, upstream: Upstream, status: int, body: bytes) -> Trouble:
@@ -52,7 +52,7 @@ class Troubles:
     @contextmanager
     def watching(self, subject: Hashable, upstream: Upstream) -> Iterator[None]:
         """Notes a reply that never comes whole, or that the agent gives up on."""
-        started, successes = time.monotonic(), self._successes
+        started = time.monotonic()
         try:
             yield
         except aiohttp.ClientError as error:
@@ -60,9 +60,9 @@ class Troubles:
             self._open[subject] = Trouble(unreachable(upstream, error), True, is_lasting)
             raise
         except asyncio.CancelledError:
-            waited = time.monotonic() - started
-            # If another reply came meanwhile, as a guardrail's does, that may be why.
-            if waited >= _PATIENCE and successes == self._successes:
-                message = f"no whole reply came from {upstream.url.origin()} in {waited:.0f} s"
+            # If another reply has just come, as a guardrail's does, that is why it was dropped.
+            waited = time.monotonic() - max(started, self._last_success)
+            if waited >= _PATIENCE:
+                message = f"no whole reply came from {upstream.url.origin()} in {waited:.1f} s"
                 self._open[subject] = Trouble(message, True)
             raise

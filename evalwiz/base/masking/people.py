@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from evalwiz.base.loose import decoded
+from evalwiz.base.loose import decoded, sequence
 from evalwiz.base.masking.secret_names import MARK
 from evalwiz.base.sieve import is_found
 from evalwiz.base.spelling import name_words
@@ -16,7 +16,7 @@ from evalwiz.base.spelling import name_words
 _PERSON = (
     r"(?:customer|client|user|person|people|patient|passenger|travell?er|guest|employee|member"
     r"|contact|owner|holder|cardholder|recipient|sender|payee|beneficiary|student|candidate"
-    r"|applicant|tenant|driver|buyer|author|subscriber|lead|profile|spouse|parent)s?"
+    r"|applicant|tenant|driver|buyer|author|subscriber|lead|profile|spouse|parent|counterparty)s?"
 )
 # A field's name is read as lower-case words with spaces between. The first row that fits decides.
 _ALWAYS_PERSONAL = {
@@ -28,7 +28,8 @@ _ALWAYS_PERSONAL = {
     "street": r"\bstreet(?: address| name| ?\d)?$|\baddress(?: ?line)? ?\d$"
     r"|(?:home|billing|shipping|delivery|mailing|postal) address$",
     "code": r"(?:\bssn|\biban|passport|\bpin|\botp|\bzip|post(?:al)? ?code|last ?(?:four|4)"
-    r"|(?:national|tax|government) id|driv\w+ licen[sc]e)(?: number| no| code)?$",
+    r"|(?:national|tax|government) id|driv\w+ licen[sc]e)(?: number| no| code)?$"
+    rf"|\b(?:bank|{_PERSON}) account(?: number| no)?$",
 }
 _PERSONAL_IN_A_PERSON = {
     "name": r"^(?:display |legal )?name$",
@@ -40,9 +41,10 @@ _PLAINLY_NOT = (
     r"\b(?:id|status|state|plan|tier|level|membership|subscription|role|type|kind|category|segment"
     r"|tag|source|brand|currency|locale|language|zone|timezone|country|province|region|at|on|since"
     r"|date|time|created|updated|balance|amount|price|total|error|message"
-    r"|order|reservation|booking|ticket|invoice|flight|product|sku|seat|cabin)s?(?: number)?$"
+    r"|order|reservation|booking|ticket|invoice|flight|product|sku|seat|cabin|package|method"
+    r"|permission|count|point)s?(?: number)?$"
 )
-_NO_ONES = r"(?i)yes|no|true|false|none|null|n/a|unknown|[\d.,-]{0,5}|\d{4}-\d\d-\d\d(?:[T ].*)?"
+_NO_ONES = r"(?i)yes|no|true|false|none|null|n/a|unknown|[\d.,-]{0,4}|\d{4}-\d\d-\d\d(?:[T ].*)?"
 _OF_A_THING = r"\b(?:price|amount|total|quantity|sku)$"
 _NAME = r"[^\W\d_]+(?:[ .'’,-]{1,2}[^\W\d_]+){0,5}\.?"
 _HANDLE = r"([a-z]{2,})[._]([a-z]{2,})[._]?\d*"
@@ -50,6 +52,7 @@ _LABELLED = (
     r"(?m)(?:^|[,;|(] ?)[ *-]*(\w[\w ]{0,28})\** ?[:=] ?"
     r"""(?:"(.*?)"|'(.*?)'|(.+?)(?=[,;|] ?\w[\w ]{0,28}[:=]|$))"""
 )
+_TAGGED = r"<(?:\w+:)?(\w+)>([^<]+)</"
 _LONGEST_LABELLED = 4000
 _SIGNS = (
     "(?i)name|birth|born|dob|mail|phone|mobile|cell|tel|street|addr|ssn|iban|passport|pin|otp|zip"
@@ -72,11 +75,21 @@ def personal_values(value: Any, about: str = "") -> list[Personal]:
 
 
 def _gather(value: Any, field: str, is_a_persons: bool, found: list[Personal]) -> None:
-    if isinstance(value, str) and (":" in value or "=" in value):
+    if isinstance(value, str) and (":" in value or "=" in value or "|" in value or "</" in value):
         value = _record_in(value, field) or value
     if isinstance(value, dict):
         is_a_persons = _describes_person(tuple(value), field, is_a_persons)
+        if isinstance(value.get("columns"), list):
+            _gather(
+                _table(value["columns"], value.get("rows") or value.get("data")),
+                field,
+                False,
+                found,
+            )
+        names_one = not is_a_persons and any(_kind_of(str(key), False) == "name" for key in value)
         for key, inner in value.items():
+            if names_one and _kind_of(str(key), True) == "street":
+                found += _as_personal(inner, str(key), True) if isinstance(inner, str) else []
             if not (isinstance(inner, str) and inner in value):  # As in "contact_by": "email".
                 _gather(inner, str(key), is_a_persons, found)
     elif isinstance(value, list):
@@ -84,6 +97,10 @@ def _gather(value: Any, field: str, is_a_persons: bool, found: list[Personal]) -
             _gather(item, field, is_a_persons, found)
     elif (is_a_persons or _may_name_one(field)) and type(value) in (str, int):
         found += _as_personal(value, field, is_a_persons)
+
+
+def _table(columns: list[Any], rows: Any) -> list[dict[str, Any]]:
+    return [dict(zip(map(str, columns), sequence(row), strict=False)) for row in sequence(rows)]
 
 
 def _record_in(text: str, field: str) -> Any:
@@ -94,9 +111,12 @@ def _record_in(text: str, field: str) -> Any:
         data = decoded(text)
         if not isinstance(data, str):
             return data
+    if rows := [re.split(r" *\| *", row) for row in re.findall(r"(?m)^\| *(.*?) *\|\s*$", text)]:
+        return _table(rows[0], [row for row in rows[1:] if row[0].strip(":-")])
     if len(text) > _LONGEST_LABELLED or _kind_of(field, True):
         return None
-    pairs = [(key.strip(), "".join(forms).strip()) for key, *forms in re.findall(_LABELLED, text)]
+    labelled = re.findall(_TAGGED, text) or re.findall(_LABELLED, text)
+    pairs = [(key.strip(), "".join(forms).strip()) for key, *forms in labelled]
     # A label that comes again begins another record.
     records: list[dict[str, str]] = [{}]
     for key, inner in pairs:
@@ -115,14 +135,11 @@ def _record_in(text: str, field: str) -> Any:
 @lru_cache(maxsize=4096)
 def _describes_person(names: tuple[Any, ...], field: str, is_inside_one: bool) -> bool:
     keys = [_words(str(key)) for key in names]
-    first = re.fullmatch(r"(.+) (?:id|number|no)", keys[0]) if keys else None
-    if (
-        first
-        and not re.search(rf"\b(?:{_PERSON}|account)$", first[1])
-        and not _kind_of(keys[0], True)
-    ):
-        return False  # It is an order or the like, which may name its customer.
     kinds = {_kind_of(key, True) for key in keys} - {""}
+    first = re.fullmatch(r"(.+) (?:id|number|no)", keys[0]) if keys else None
+    is_of_thing = first and not re.search(rf"\b(?:{_PERSON}|account)$", first[1])
+    if is_of_thing and not _kind_of(keys[0], True) and "birth" not in kinds:
+        return False  # It is an order or the like, which may name its customer.
     is_called_one = re.search(rf"\b{_PERSON}\b|\baddress", _words(field))
     if len(kinds) > 1 and (is_called_one or any(_kind_of(key, False) for key in keys)):
         return True
@@ -152,7 +169,7 @@ def _as_personal(value: str | int, field: str, is_a_persons: bool) -> Iterator[P
         yield Personal("name", f"{handle[1]} {handle[2]}".title(), field)
     elif kind:
         yield Personal(kind, text, field)
-    elif is_a_persons and isinstance(value, str) and not _is_plainly_not(text, words):
+    elif is_a_persons and not _is_plainly_not(text, words):
         yield Personal("text", text, field)
 
 

@@ -13,7 +13,18 @@ from evalwiz.base.masking.people import Personal
 _DATE_FORMS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%-m/%-d/%Y", "%-d.%-m.%Y"),
     *("%B %-d, %Y", "%B %d, %Y", "%B {nth}, %Y", "%b %-d, %Y", "%B %-d %Y", "%B {nth} %Y"),
-    *("%-d %B %Y", "%d %B %Y", "%-d %b %Y", "{nth} %B %Y", "{nth} of %B %Y"),
+    *(
+        "%-d %B %Y",
+        "%d %B %Y",
+        "%-d %b %Y",
+        "%d %b %Y",
+        "%b {nth}, %Y",
+        "%b {nth} %Y",
+        "%d-%m-%Y",
+        "%m-%d-%Y",
+        "{nth} %B %Y",
+        "{nth} of %B %Y",
+    ),
 )
 _LETTER = "A-Za-zÀ-ɏ"
 """Those of scripts in which a name is a word of its own, with no ending joined to it."""
@@ -41,7 +52,9 @@ def parts_of(found: Personal) -> list[Personal]:
     if found.kind != "name":
         return [found]
     words = [
-        word for word in re.findall(r"[^\W\d_]{2,}", found.value) if word.lower() not in _TITLES
+        word
+        for word in re.findall(r"[^\W\d_]{2,}|[\u3400-\ud7a3]", found.value)
+        if word.lower() not in _TITLES
     ]
     fields = ["first"] + ["last"] * len(words) if len(words) > 1 else [found.field]
     usual = [word.title() if word.islower() or word.isupper() else word for word in words]
@@ -78,7 +91,9 @@ class Replacer:
 
     def learn(self, values: Iterable[Personal]) -> None:
         for found in (*parts_of(whole) for whole in values):
-            if len(found.value) > 1 and found.value.casefold() not in self._known:
+            if (
+                len(found.value) > 1 or not found.value.isascii()
+            ) and found.value.casefold() not in self._known:
                 self._known[found.value.casefold()] = found
                 for spelling in _spellings(found):
                     opening = re.findall(_WORD, spelling.text[:60])[0]
@@ -124,7 +139,7 @@ class Replacer:
                 if text[start:end].lower() == lowered and _stands_alone(text, start, end, one.of):
                     found.append((start, end, one))
         names = [(start, end) for start, end, one in found if one.of.kind == "name"]
-        beside = {start - 1 for start, _ in names}, {end + 1 for _, end in names}
+        beside = {*(start - 1, start) for start, _ in names}, {*(end, end + 1) for _, end in names}
         for start, end, one in found:
             said = text[start:end]
             if one.of.kind != "name":
@@ -132,7 +147,8 @@ class Replacer:
                 continue
             # Alone, "MIA" is an airport and "brown" a colour.
             is_in_full_name = end in beside[0] or start in beside[1] or _is_in_handle(text, start)
-            if said == one.text or is_in_full_name or _is_name(field):
+            is_name = said == one.text and (len(said) > 1 or not text[end : end + 1].isalpha())
+            if is_name or is_in_full_name or _is_name(field):
                 yield Place(start, end, _in_case_of(said, self.stand_in(one)))
 
 
@@ -178,6 +194,13 @@ def _stands_alone(text: str, start: int, end: int, found: Personal) -> bool:
         and re.match(r"""\w*\\?["']:""", text[end : end + 40])
     ):
         return False
+    opens_sentence = not before.strip() or before.rstrip()[-1] in ".!?"
+    if (
+        found.kind == "name"
+        and opens_sentence
+        and re.match(r" (?:you|I|we|they|it)\b", text[end : end + 6])
+    ):
+        return False  # As in "Will you".
     if said in _MONTHS and (re.match(r"\.? \d", after) or re.search(r"\d\w{0,2} (of )?\Z", before)):
         return False
     if not (said.isdigit() and len(said) < 7):

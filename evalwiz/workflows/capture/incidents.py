@@ -183,17 +183,18 @@ class Incident:
 
 
 def _people_in(trace: Trace) -> list[Personal]:
-    """A city that the user speaks of, or a word of a tool's name, is part of the task."""
+    """A city or a single word is part of the task if a prompt, an error or a tool's name has it."""
     found: list[Personal] = []
     for call in trace.calls:
         found += personal_values(call.whole_result, call.name)
         found += personal_values(call.arguments)
-    asked = "\n".join(trace.prompts)
-    of_tools = {*name_words(name) for name in {call.name for call in trace.calls}}
-    people = []
+    if not found:
+        return []
+    task = "\n".join([*trace.prompts, *{f"{call.name} {call.error or ''}" for call in trace.calls}])
+    words, people = set(name_words(task)), []
     for one in dict.fromkeys(found):
-        is_of_task = one.value in asked if one.kind == "city" else one.value in of_tools
-        if not is_of_task:
+        is_ordinary = one.kind == "text" and one.value.casefold() in words
+        if not (is_ordinary or (one.kind == "city" and one.value in task)):
             people.append(one)
     return people
 

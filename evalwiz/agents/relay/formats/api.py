@@ -10,6 +10,7 @@ from evalwiz.agents.relay.events import (
     Event,
     events_in,
     is_stream,
+    is_whole,
     json_bytes,
     json_object,
     stream_of,
@@ -139,7 +140,10 @@ class Api(ABC):
         events = [event.data for event in events_in(body) if event.data]
         if not events:
             raise Unreadable("it is neither JSON nor a stream of events")
-        return self.reply(self.assemble(events))
+        reply = self.reply(self.assemble(events))
+        if not (reply.error or is_whole(body)):
+            reply.error = {"message": "the stream ended before its last event"}
+        return reply
 
     @abstractmethod
     def assemble(self, events: list[Record]) -> Record:
