@@ -8,6 +8,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from evalwiz.base.jsontext import Record
+from evalwiz.base.loose import mapping
 from evalwiz.model.tool import Tool
 
 type Role = Literal["tool", "handoff", "answer"]
@@ -29,8 +31,14 @@ _ANSWERS = {
 }
 
 
+def forces_call(request: Record) -> bool:
+    """Whether it leaves the model no way to answer but with a call."""
+    choice = request.get("tool_choice")
+    return mapping(choice).get("type", choice) not in (None, "auto", "none", "allowed_tools")
+
+
 def role_of(tool: Tool, *, is_forced: bool = False) -> Role:
-    """`is_forced` says that the request leaves the model no way to answer but with a call.
+    """`is_forced` says that the request `forces_call`.
 
     pydantic-ai then describes an answer by its docstring, whether it is a class or a function with
     effects. So a role that depends on `is_forced` is no reason to let the call run.

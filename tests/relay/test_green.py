@@ -214,6 +214,18 @@ def test_a_recording_that_ends_on_a_call_has_failed(shop):
     assert "lookup failed: no result came back" in json.dumps(found)
 
 
+@pytest.mark.parametrize("choice", ["auto", "none", "required"])
+def test_a_last_call_is_taken_for_an_answer_only_where_calls_are_forced(ws, choice):
+    call = {"id": "1", "type": "function", "function": {"name": "Refund", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Refund it"},
+        {"role": "assistant", "tool_calls": [call]},
+    ]
+    ws.write("../log.json", {"model": "m", "messages": messages, "tool_choice": choice})
+    found = json.dumps(ws("trace", "log.json", "--json").json)
+    assert ("no result came back" in found) == (choice != "required")
+
+
 @pytest.mark.parametrize(
     ("recorded", "asked", "is_served"),
     [

@@ -17,6 +17,7 @@ from evalwiz.agents.relay.ledger import Ledger
 from evalwiz.agents.relay.troubles import Troubles
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import mapping
+from evalwiz.model.framework_tools import forces_call
 from evalwiz.traces.streams.events import Unreadable
 
 _USE_ANOTHER = "have the agent use plain Chat Completions, Responses or Messages calls"
@@ -77,11 +78,12 @@ class Holder:
         self._ledger.note_request(api, request)
         self._check_request(api, request)
         hidden = self._hidden.setdefault(api, HiddenTurns(api))
-        progress = self._resumed(api, request)
+        subject = _subject(api, request)
+        progress = self._resumed(api, request, subject)
         if progress is None:
             whole = hidden.put_back(self.calls.with_recorded_results(api, request))
             as_sent = exchange.body if whole is request else None
-            progress = _Progress(api, request, _subject(api, request), whole, as_sent)
+            progress = _Progress(api, request, subject, whole, as_sent)
         given = None
         try:
             with self.troubles.watching(progress.subject, exchange.upstream):
@@ -100,10 +102,10 @@ class Holder:
                 body = api.without_usage(body)
         return await exchange.deliver(response, body)
 
-    def _resumed(self, api: Api, request: Record) -> _Progress | None:
+    def _resumed(self, api: Api, request: Record, subject: Hashable) -> _Progress | None:
         """A retry, even on another model, goes on from the last try: no call is answered twice."""
         for progress in self._interrupted:
-            is_alike = progress.api is api and progress.subject == _subject(api, request)
+            is_alike = progress.api is api and progress.subject == subject
             if is_alike and api.history(progress.asked) == api.history(request):
                 self._interrupted.remove(progress)
                 changes = {k: v for k, v in request.items() if progress.asked.get(k) != v}
@@ -178,7 +180,7 @@ class Holder:
 
     def _unforced(self, api: Api, request: Record) -> Record:
         """A forced call has been made. To force another could never end, unless one may run."""
-        if not api.forces_call(request):
+        if not forces_call(request):
             return request
         names = [tool.name for tool in api.tools(request)] or list(self._ledger.tools)
         can_end = any(self._ledger.roles[n] == "answer" or self._policy.may_run(n) for n in names)

@@ -3,7 +3,7 @@
 from evalwiz.agents.relay.formats.api import Api, Reply, Result
 from evalwiz.base.jsontext import Record
 from evalwiz.base.storable import encodable
-from evalwiz.model.framework_tools import Role, role_of
+from evalwiz.model.framework_tools import Role, forces_call, role_of
 from evalwiz.model.output_keys import total_tokens
 from evalwiz.model.tool import Tool
 from evalwiz.model.tool_result import error_of_call
@@ -27,7 +27,7 @@ class Ledger:
         self._waiting: dict[str, list[Call]] = {}
 
     def note_request(self, api: Api, request: Record) -> None:
-        offer = api.definitions(request), api.forces_call(request)
+        offer = api.definitions(request), forces_call(request)
         if offer != self._last_offer:
             self._last_offer = offer
             for tool in api.tools(request):

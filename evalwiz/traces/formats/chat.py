@@ -5,6 +5,7 @@ from types import ModuleType
 
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import first, mapping, mappings, sequence, string
+from evalwiz.model.framework_tools import forces_call
 from evalwiz.model.trace import Trace
 from evalwiz.traces.conversation import Conversation
 from evalwiz.traces.messages import (
@@ -187,9 +188,7 @@ def _trace(log: _Log) -> Trace:
     if error := log.response.get("error"):
         conversation.fail(error)
     elif len(log.messages) == log.in_request:
-        choice = log.request.get("tool_choice")
-        is_forced = mapping(choice).get("type", choice) not in (None, "auto")
-        conversation.note_unanswered_calls(is_forced=is_forced)
+        conversation.note_unanswered_calls(is_forced=forces_call(log.request))
     return conversation.trace(_format(log))
 
 

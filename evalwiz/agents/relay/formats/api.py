@@ -18,7 +18,7 @@ from evalwiz.agents.relay.events import (
 from evalwiz.base.jsontext import Record
 from evalwiz.base.loose import mapping, mappings, string
 from evalwiz.model.error_text import error_in
-from evalwiz.model.framework_tools import role_of
+from evalwiz.model.framework_tools import forces_call, role_of
 from evalwiz.model.tool import Tool
 from evalwiz.model.tool_list import tool_of
 from evalwiz.model.tool_result import TEXT_PARTS
@@ -99,13 +99,9 @@ class Api(ABC):
         """Whether it offers any, other than for a typed answer."""
         for definition in self.definitions(request):
             tool = tool_of(definition, in_trace=True)
-            if role_of(tool, is_forced=self.forces_call(request)) != "answer":
+            if role_of(tool, is_forced=forces_call(request)) != "answer":
                 return True
         return bool(self.hosted_tools(request))
-
-    def forces_call(self, request: Record) -> bool:
-        choice = request.get("tool_choice")
-        return mapping(choice).get("type", choice) not in (None, "auto", "none", "allowed_tools")
 
     def forces_one_tool(self, request: Record) -> bool:
         """Whether it forces a call of one tool, and not of any."""
