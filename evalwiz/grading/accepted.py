@@ -59,7 +59,7 @@ class Entry:
         return Rate(self.passes, self.trials)
 
     def measure(self, scorer: str) -> Measure:
-        return self.rates.get(scorer) or Measure(Rate(self.trials, self.trials))
+        return self.rates.get(scorer) or Measure.steady(self.trials)
 
     def of_case(self, case: Case) -> Entry:
         """The entry with what format 1 left unknown taken from the case."""

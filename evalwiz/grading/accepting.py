@@ -139,7 +139,7 @@ def _no_looser(old: Entry, new: Entry, trials: list[Graded]) -> Entry:
             measure = measure._replace(is_apart=before.is_apart)
         else:
             measure = before
-        if measure != Measure(Rate(rate.trials, rate.trials)):
+        if measure != Measure.steady(rate.trials):
             measures[scorer] = measure
     return replace(new, passes=rate.passes, trials=rate.trials, rates=measures)
 

@@ -81,6 +81,11 @@ class Measure(NamedTuple):
     is_apart: bool = False
     """Whether it was accepted with no reason, so that it must loosen nothing but itself."""
 
+    @classmethod
+    def steady(cls, trials: int) -> Measure:
+        """Of a check that passed in every trial, which the baseline does not list."""
+        return cls(Rate(trials, trials))
+
 
 class Variation(NamedTuple):
     """What the baseline says of its agent as a whole."""
@@ -141,7 +146,7 @@ class Tally:
         return self._slipped.isdisjoint(trial.lost)
 
     def _measure(self, check: str) -> Measure:
-        return self.measures.get(check) or Measure(Rate(self.rate.trials, self.rate.trials))
+        return self.measures.get(check) or Measure.steady(self.rate.trials)
 
     @property
     def _slipped(self) -> set[str]:

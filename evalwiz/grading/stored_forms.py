@@ -72,8 +72,9 @@ def committed_output(
         if verdict := scoring.judges_verdict(rubric, output, case):
             verdict = replace(verdict, reason=masks(verdict.reason))
             copy = scoring.with_verdict(copy, rubric, verdict, case)
-        if (whole := subject(rubric, output, case)) != own_subject(rubric, copy, case):
-            subjects[own_subject(rubric, copy, case)] = whole
+        whole, own = subject(rubric, output, case), own_subject(rubric, copy, case)
+        if whole != own:
+            subjects[own] = whole
     return {**copy, "subjects": subjects} if subjects else copy
 
 

@@ -96,7 +96,8 @@ class Calls:
         by_id: dict[str, list[_Ran]] = defaultdict(list)
         for ran in self._ran:
             if not ran.asked.call.unfinished:
-                self._choose_result(api, ran)
+                if not (ran.is_decided or ran.asked.call.is_answer):
+                    self._choose_result(api, ran)
                 by_id[ran.asked.call.id].append(ran)
         if not any(ran.in_its_place for ran in self._ran):
             return request
@@ -109,9 +110,8 @@ class Calls:
         return api.with_history(request, items)
 
     def _choose_result(self, api: Api, ran: _Ran) -> None:
-        call, was_decided, ran.is_decided = ran.asked.call, ran.is_decided, True
-        if was_decided or call.is_answer:
-            return
+        ran.is_decided = True
+        call = ran.asked.call
         real = tool_call(call, with_result=True)
         if "error" in real and _fault(ran.asked, ran.is_cut, ran.tools):
             return  # The agent has turned the call down, and the model must hear that.

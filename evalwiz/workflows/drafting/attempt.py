@@ -99,9 +99,10 @@ class Attempt:
         disguise = _disguise_for(self.output, self._case)
         for call in self.output.get("tool_calls", ()):
             if tool == call["name"] and not replay.take(call):
-                for kind in [kind for kind in ("error", "result") if kind in call][:1]:
+                kind = "error" if "error" in call else "result"
+                if kind in call:
                     outcome = disguise(mask(call.get(kind)))
-                    entries.append(entry_for(call, self.output, self._case) | {kind: outcome})
+                    entries.append(_entry(call, disguise) | {kind: outcome})
         return entries
 
 
@@ -124,12 +125,16 @@ def call_without_result(project: Project, output: Output) -> ToolCall | None:
 
 def entry_for(call: ToolCall, output: Output, case: Case) -> Record:
     """The part of a tool result that says which call it is for, less any personal argument."""
+    return _entry(call, _disguise_for(output, case))
+
+
+def _entry(call: ToolCall, disguise: Disguise) -> Record:
     arguments = call.get("arguments")
     if isinstance(arguments, str):
         arguments = json_or_text(arguments)
     if not isinstance(arguments, dict):
         return {"name": call["name"]}
-    hidden = _disguise_for(output, case)(mask(arguments))
+    hidden = disguise(mask(arguments))
     kept = {
         name: value
         for name, value in arguments.items()
